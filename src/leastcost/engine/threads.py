@@ -1,0 +1,83 @@
+"""Running GIL-free work on threads.
+
+Numba's own `parallel=True` is avoided: it kills forked children and aborts under Dask.
+"""
+
+import os
+from collections.abc import Callable, Iterable
+from concurrent.futures import ThreadPoolExecutor
+from contextvars import ContextVar, copy_context
+from numbers import Integral
+from threading import Event
+from typing import TypeVar
+
+from leastcost import progress
+from leastcost.errors import InputError
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+# Set in a pool's workers. The event fires when the caller has given up, as after Ctrl-C.
+_abandoned: ContextVar[Event | None] = ContextVar("abandoned", default=None)
+
+
+def thread_count(n_jobs: int | None) -> int:
+    """Threads to use: every core for None or -1, and one inside another pool's worker."""
+    if n_jobs is not None and (not isinstance(n_jobs, Integral) or n_jobs == 0):
+        raise InputError(f"n_jobs is {n_jobs!r}. Give a number of threads, or -1 for every core.")
+    if _abandoned.get() is not None:
+        return 1
+    if n_jobs is not None and n_jobs > 0:
+        return int(n_jobs)
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    return max(1, (cores or 1) + 1 + (n_jobs or -1))
+
+
+def parallel_map(
+    function: Callable[[Item], Result],
+    items: Iterable[Item],
+    n_jobs: int | None,
+    description: str | None = None,
+) -> list[Result]:
+    """`function` of each item, in order, with a progress bar if there is a description.
+
+    Ctrl-C takes effect between items, so keep each one short.
+    """
+    work = list(items)
+    if description is None:
+        return _map(function, work, n_jobs)
+    with progress.task(description, len(work)) as advance:
+
+        def counted(item: Item) -> Result:
+            with progress.shown_by(None):
+                result = function(item)
+            advance(1)
+            return result
+
+        return _map(counted, work, n_jobs)
+
+
+def row_blocks(n_rows: int, size: int) -> list[slice]:
+    """Consecutive slices of at most `size` rows."""
+    return [slice(start, min(start + size, n_rows)) for start in range(0, n_rows, size)]
+
+
+def _map(function: Callable[[Item], Result], work: list[Item], n_jobs: int | None) -> list[Result]:
+    def run(item: Item) -> Result:
+        if (event := _abandoned.get()) is not None and event.is_set():
+            raise KeyboardInterrupt
+        return function(item)
+
+    threads = min(thread_count(n_jobs), len(work))
+    if threads <= 1:
+        return [run(item) for item in work]
+
+    abandoned = Event()
+    context = copy_context()
+    context.run(_abandoned.set, abandoned)
+    pool = ThreadPoolExecutor(threads)
+    try:
+        return list(pool.map(lambda item: context.copy().run(run, item), work))
+    finally:
+        abandoned.set()
+        pool.shutdown(cancel_futures=True)

@@ -1,0 +1,1 @@
+"""What decisions cost, and whether one way of deciding is really cheaper."""

@@ -1,0 +1,1 @@
+"""Learners know no costs and give probabilities."""

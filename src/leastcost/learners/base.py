@@ -1,0 +1,150 @@
+"""What every learner shares: checking input once, at the boundary, and saving."""
+
+import os
+from typing import Any, Self
+
+import numpy as np
+from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
+from sklearn.exceptions import NotFittedError
+from sklearn.utils import Tags, check_random_state
+
+from leastcost.errors import InputError
+from leastcost.modelfile import check, write_model
+from leastcost.tables.schema import Features, Schema
+from leastcost.tables.table import Table
+from leastcost.tables.targets import MAX_CLASSES, encode_classes, numbers_of, row_weights
+
+
+class Model(BaseEstimator):
+    """A scikit-learn estimator that takes tables as they come, and saves to a model file."""
+
+    schema_: Schema
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write the fitted model atomically. `leastcost.load` reads it back."""
+        self._require_fitted()
+        write_model(self, path)
+
+    def check_loaded(self) -> None:
+        """Verify a model from a file. Unfitted ones occur as the parameters of others."""
+        if self.__sklearn_is_fitted__():
+            self._check_fitted_state()
+
+    def _check_fitted_state(self) -> None:
+        """Verify every shape and index that predicting relies on."""
+        check(isinstance(self.schema_, Schema), "a model has no column types")
+
+    def __sklearn_is_fitted__(self) -> bool:
+        return hasattr(self, "schema_")
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = True
+        tags.input_tags.string = True
+        return tags
+
+    def _require_fitted(self) -> None:
+        if not self.__sklearn_is_fitted__():
+            raise NotFittedError(f"This {type(self).__name__} is not fitted yet. Call fit first.")
+
+    def _training_table(self, X: Any) -> Table:
+        """Check the rows given to `fit`, and record their columns as scikit-learn expects."""
+        table = Table.of(X)
+        shape = (len(table), len(table.names))
+        if 0 in shape:
+            raise InputError(
+                f"The table has 0 {'feature' if shape[0] else 'sample'}(s) (shape={shape}) "
+                "while a minimum of 1 is required."
+            )
+        self.n_features_in_ = shape[1]
+        if table.named:
+            self.feature_names_in_ = np.array(table.names, dtype=object)
+        elif hasattr(self, "feature_names_in_"):
+            del self.feature_names_in_
+        return table
+
+    def _training_features(self, X: Any) -> Features:
+        return X if isinstance(X, Features) else Schema.learn(self._training_table(X))
+
+    def _fit_whole(self, features: Features, y: np.ndarray, weights: np.ndarray) -> Self:
+        self.schema_ = features.schema
+        try:
+            self._fit(features, y, weights)
+        except BaseException:
+            del self.schema_  # A half-fitted model must not predict.
+            raise
+        return self
+
+    def _fit(self, features: Features, y: np.ndarray, weights: np.ndarray) -> None:
+        raise NotImplementedError
+
+    def _features(self, X: Any) -> Features:
+        self._require_fitted()
+        features = X if isinstance(X, Features) else self.schema_.encode(Table.of(X))
+        # Kernels do not check bounds, and a member of a loaded model could disagree with its owner.
+        if features.schema is not self.schema_ and features.schema != self.schema_:
+            raise InputError("These rows were encoded for a model with other columns.")
+        return features
+
+    def _rng(self) -> np.random.Generator:
+        """A generator seeded by `random_state`, in any form that scikit-learn accepts."""
+        return np.random.default_rng(check_random_state(self.random_state).randint(2**31 - 1))
+
+
+class Learner(ClassifierMixin, Model):
+    """A model of class probabilities. Subclasses fill in `_fit` and `_predict_proba`."""
+
+    classes_: np.ndarray
+
+    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
+        """Learn from a pandas, polars or NumPy table, with text and gaps as they come."""
+        features = self._training_features(X)
+        classes, codes = encode_classes(y, len(features))
+        return self.fit_encoded(features, codes, row_weights(sample_weight, len(features)), classes)
+
+    def fit_encoded(
+        self, features: Features, y: np.ndarray, weights: np.ndarray, classes: np.ndarray
+    ) -> Self:
+        """Fit on checked input, as ensembles and policies do.
+
+        `y` holds int32 positions in `classes`. A class may have no rows, as in a small fold,
+        and still gets its column of probabilities. Weights are float64 and may be zero.
+        """
+        self.classes_ = classes
+        return self._fit_whole(features, y, weights)
+
+    def predict_proba(self, X: Any) -> np.ndarray:
+        """The probability of each class, of shape (rows, classes), in the order of `classes_`."""
+        return self._predict_proba(self._features(X))
+
+    def predict(self, X: Any) -> np.ndarray:
+        """The most probable class."""
+        most_probable = self.predict_proba(X).argmax(axis=1)
+        return self.classes_[most_probable]
+
+    def _check_fitted_state(self) -> None:
+        super()._check_fitted_state()
+        check(self.classes_.ndim == 1 and 0 < len(self.classes_) <= MAX_CLASSES, "bad classes")
+
+    def _predict_proba(self, features: Features) -> np.ndarray:
+        raise NotImplementedError
+
+
+class Regressor(RegressorMixin, Model):
+    """A model of a numeric target. Subclasses fill in `_fit` and `_predict`."""
+
+    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
+        """Learn from a pandas, polars or NumPy table, with text and gaps as they come."""
+        features = self._training_features(X)
+        targets = numbers_of(y, "y", len(features))
+        return self.fit_encoded(features, targets, row_weights(sample_weight, len(features)))
+
+    def fit_encoded(self, features: Features, y: np.ndarray, weights: np.ndarray) -> Self:
+        """Fit on checked input: float64 targets, and weights that may be zero."""
+        return self._fit_whole(features, y, weights)
+
+    def predict(self, X: Any) -> np.ndarray:
+        return self._predict(self._features(X))
+
+    def _predict(self, features: Features) -> np.ndarray:
+        raise NotImplementedError

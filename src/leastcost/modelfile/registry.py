@@ -1,0 +1,30 @@
+"""The classes that a model file may hold, under names that outlive any renaming of the code."""
+
+from collections.abc import Callable
+from typing import TypeVar
+
+from leastcost.tables.schema import ColumnType, Schema
+
+Class = TypeVar("Class", bound=type)
+
+CLASSES: dict[str, type] = {}
+NAMES: dict[type, str] = {}
+
+
+def stored(name: str) -> Callable[[Class], Class]:
+    """Let a class's instances go into model files, as their attributes.
+
+    Attributes may be None, numbers, text, arrays, other stored objects, and lists, tuples and
+    dicts of those. After loading, the object's `check_loaded()` runs if it has one. It must
+    verify every shape and index that a kernel relies on, since a file is untrusted.
+    """
+
+    def register(cls: Class) -> Class:
+        CLASSES[name], NAMES[cls] = cls, name
+        return cls
+
+    return register
+
+
+stored("schema")(Schema)
+stored("column-type")(ColumnType)

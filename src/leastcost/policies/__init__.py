@@ -1,0 +1,1 @@
+"""Policies take costs and give actions."""

@@ -1,0 +1,1 @@
+"""Results as a page: a plain summary first, then templates."""

@@ -1,0 +1,181 @@
+"""One column of a caller's data as NumPy arrays, whichever library held it.
+
+pandas and NumPy input never passes through polars, whose threads do not survive a fork.
+"""
+
+import sys
+from dataclasses import dataclass, replace
+from datetime import date
+from decimal import Decimal
+from numbers import Real
+from typing import Any, Literal
+
+import numpy as np
+
+from leastcost.errors import InputError
+from leastcost.tables.labels import label_text
+
+Kind = Literal["number", "date", "text"]
+GAP = -1
+
+
+@dataclass(frozen=True)
+class Column:
+    """Numbers or dates as float64 with NaN for gaps, or text as int32 codes with `GAP`.
+
+    Dates count days since 1970. Codes index `levels`, which are `declared` when the source
+    fixed them and their order (a pandas category, a polars Enum, an ARFF attribute).
+    """
+
+    name: str
+    kind: Kind
+    values: np.ndarray
+    levels: tuple[str, ...] = ()
+    declared: bool = False
+
+    @property
+    def gaps(self) -> np.ndarray:
+        return self.values == GAP if self.kind == "text" else np.isnan(self.values)
+
+    def take(self, rows: np.ndarray) -> "Column":
+        return replace(self, values=self.values[rows])
+
+    def as_text(self) -> "Column":
+        """The same cells as categories: numbers and dates become their labels, in order."""
+        if self.kind == "text":
+            return self
+        known = ~self.gaps
+        distinct, inverse = np.unique(self.values[known], return_inverse=True)
+        codes = np.full(len(known), GAP, dtype=np.int32)
+        codes[known] = inverse
+        labels = (
+            np.datetime_as_string(to_dates(distinct), "auto") if self.kind == "date" else distinct
+        )
+        return Column(self.name, "text", codes, tuple(label_text(label) for label in labels))
+
+    def recoded(self, new_codes: np.ndarray, gap: float) -> np.ndarray:
+        """Each text cell replaced by its level's entry in `new_codes`, and each gap by `gap`."""
+        return np.append(new_codes, np.array(gap, dtype=new_codes.dtype))[self.values]
+
+
+def column_of(values: Any, name: str) -> Column:
+    """A pandas or polars series, a one-dimensional array or a list, as a `Column`."""
+    if isinstance(values, Column):
+        return values
+    if is_instance(values, "polars", "Series"):
+        return _from_polars(values, name)
+    if is_instance(values, "pandas", "Series"):
+        return _from_pandas(values, name)
+    array = np.asarray(values, dtype=object if isinstance(values, list | tuple) else None)
+    if array.ndim != 1:
+        raise InputError(f"{name} has shape {array.shape}. Give one value for each row.")
+    return _from_numpy(array, name)
+
+
+def is_instance(value: Any, module: str, name: str) -> bool:
+    """`isinstance` that does not import a library which the caller has not used."""
+    return module in sys.modules and isinstance(value, getattr(sys.modules[module], name))
+
+
+def to_dates(days: np.ndarray) -> np.ndarray:
+    """Days since 1970 as datetime64, to the second."""
+    return np.round(days * 86_400).astype("datetime64[s]")
+
+
+def _from_numpy(array: np.ndarray, name: str) -> Column:
+    match array.dtype.kind:
+        case "f" | "i" | "u":
+            return Column(name, "number", array.astype(np.float64, copy=False))
+        case "b":
+            return Column(name, "text", array.astype(np.int32), ("False", "True"))
+        case "M":
+            return Column(name, "date", (array - np.datetime64(0, "s")) / np.timedelta64(1, "D"))
+        case "m":
+            return Column(name, "number", array / np.timedelta64(1, "D"))
+        case "c":
+            raise InputError(f"Complex data not supported, in column {name!r}. Give real numbers.")
+    return _from_objects(array.tolist(), name)
+
+
+def _from_objects(cells: list[Any], name: str) -> Column:
+    positions: dict[Any, int] = {}
+    try:
+        codes = [positions.setdefault(cell, len(positions)) for cell in cells]
+    except TypeError:
+        raise _nested(name) from None
+    return _from_distinct(np.array(codes, dtype=np.int32), list(positions), name)
+
+
+def _from_distinct(codes: np.ndarray, distinct: list[Any], name: str) -> Column:
+    """Type a column of Python objects by its distinct values, which `codes` index."""
+    cells = [None if _is_gap(cell) else cell for cell in distinct] + [None]
+    known = [cell for cell in cells if cell is not None]
+    if all(isinstance(cell, Real | Decimal) and not isinstance(cell, bool) for cell in known):
+        return Column(name, "number", np.array(cells, dtype=np.float64)[codes])
+    if all(isinstance(cell, date) for cell in known):
+        return _from_numpy(np.array(cells, dtype="datetime64[us]")[codes], name)
+    # Sorted, so that a model does not depend on the order of its training rows' categories.
+    levels = sorted({label_text(cell) for cell in known})
+    positions = {level: position for position, level in enumerate(levels)}
+    recode = [GAP if cell is None else positions[label_text(cell)] for cell in cells]
+    return Column(name, "text", np.array(recode, dtype=np.int32)[codes], tuple(levels))
+
+
+def _is_gap(cell: Any) -> bool:
+    if isinstance(cell, str):
+        return False
+    return cell is None or type(cell).__name__ == "NAType" or bool(cell != cell)
+
+
+def _from_pandas(series: Any, name: str) -> Column:
+    dtype = series.dtype
+    if dtype.name == "category":
+        levels = tuple(label_text(level) for level in dtype.categories)
+        return Column(name, "text", series.array.codes.astype(np.int32), levels, declared=True)
+    if isinstance(dtype, np.dtype) and dtype.kind != "O":
+        return _from_numpy(series.to_numpy(), name)
+    if dtype.kind in "fiu":
+        return Column(name, "number", series.to_numpy(dtype=np.float64, na_value=np.nan))
+    if dtype.kind == "M":
+        return _from_numpy(series.dt.tz_localize(None).to_numpy(dtype="datetime64[us]"), name)
+    try:
+        codes, distinct = series.array.factorize()
+    except (TypeError, NotImplementedError):
+        raise _nested(name) from None
+    return _from_distinct(codes, distinct.tolist(), name)
+
+
+def _from_polars(series: Any, name: str) -> Column:
+    import polars as pl
+
+    dtype = series.dtype
+    if dtype.is_nested() or dtype == pl.Binary:
+        raise _nested(name)
+    if dtype.is_numeric() or dtype == pl.Null:
+        return Column(name, "number", series.cast(pl.Float64).to_numpy())
+    if dtype == pl.Datetime:
+        return _from_numpy(series.dt.replace_time_zone(None).to_numpy(), name)
+    if dtype in (pl.Date, pl.Duration):
+        return _from_numpy(series.to_numpy(), name)
+    if dtype == pl.Time:
+        return Column(name, "number", series.to_physical().to_numpy() / 3.6e12)  # in hours
+    if dtype == pl.Boolean:
+        return Column(name, "text", _physical_codes(series), ("False", "True"))
+    declared = dtype == pl.Enum
+    if not declared:
+        text = series.cast(pl.String)
+        series = text.cast(pl.Enum(text.drop_nulls().unique().sort()))
+    return Column(name, "text", _physical_codes(series), tuple(series.dtype.categories), declared)
+
+
+def _physical_codes(series: Any) -> np.ndarray:
+    import polars as pl
+
+    return series.to_physical().cast(pl.Int32).fill_null(GAP).to_numpy()
+
+
+def _nested(name: str) -> InputError:
+    return InputError(
+        f"Column {name!r} holds lists or other nested values. Each cell must be a string, "
+        "a number or a date: flatten the column or leave it out."
+    )

@@ -1,0 +1,181 @@
+"""The column types that a model was trained on, and the encoding of rows by those types."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from leastcost.errors import InputError, listing, notify
+from leastcost.tables.column import Column, Kind, to_dates
+from leastcost.tables.labels import UNMATCHED, match_labels
+from leastcost.tables.table import Table
+from leastcost.tables.typing import as_kind, typed
+
+DATE_PARTS = ("day", "month", "day of month", "weekday", "hour")
+
+
+@dataclass(frozen=True)
+class ColumnType:
+    """What a column held at training time. Text columns keep their levels."""
+
+    name: str
+    kind: Kind
+    levels: tuple[str, ...] = ()
+
+    @property
+    def feature_names(self) -> list[str]:
+        if self.kind == "date":
+            return [f"{self.name} ({part})" for part in DATE_PARTS]
+        return [self.name]
+
+
+@dataclass(frozen=True)
+class Schema:
+    """The columns that a model reads. Each gives one feature, except a date, which gives five."""
+
+    columns: tuple[ColumnType, ...]
+
+    @classmethod
+    def learn(cls, table: Table) -> "Features":
+        """Type each column from all of its values, and encode the table by those types."""
+        if table.numeric_array() is not None:
+            return cls(tuple(ColumnType(name, "number") for name in table.names)).encode(table)
+        columns = [_without_unused_levels(typed(table.column(name))) for name in table.names]
+        schema = cls(tuple(ColumnType(c.name, c.kind, c.levels) for c in columns))
+        return schema._stack(columns, table)
+
+    @property
+    def names(self) -> list[str]:
+        return [column.name for column in self.columns]
+
+    @property
+    def feature_types(self) -> list[ColumnType]:
+        """For each feature, the column that it comes from."""
+        return [column for column in self.columns for _ in column.feature_names]
+
+    @property
+    def feature_names(self) -> list[str]:
+        return [name for column in self.columns for name in column.feature_names]
+
+    @property
+    def n_levels(self) -> np.ndarray:
+        """For each feature, its number of categories, or 0 if it is numeric."""
+        return np.array([len(column.levels) for column in self.feature_types], dtype=np.int64)
+
+    def encode(self, table: Table) -> "Features":
+        """Encode new rows. Columns are found by name, or by position in an array."""
+        table = table.select(self._locate(table))
+        array = table.numeric_array()
+        if array is not None and all(column.kind == "number" for column in self.columns):
+            return self._features(np.array(array.T, dtype=np.float64, order="C"), table)
+        columns = [
+            as_kind(table.column(name), stored.kind)
+            for name, stored in zip(table.names, self.columns, strict=True)
+        ]
+        return self._stack(columns, table)
+
+    def _locate(self, table: Table) -> list[str]:
+        if table.named:
+            return [table.require(name, "which the model was trained on") for name in self.names]
+        if len(table.names) != len(self.columns):
+            raise InputError(
+                f"X has {len(table.names)} features, but leastcost is expecting "
+                f"{len(self.columns)} features as input: {listing(self.names)}."
+            )
+        return table.names
+
+    def _stack(self, columns: list[Column], table: Table) -> "Features":
+        values = np.empty((len(self.feature_names), len(table)))
+        start = 0
+        for stored, column in zip(self.columns, columns, strict=True):
+            stop = start + len(stored.feature_names)
+            values[start:stop] = _encoded(column, stored)
+            start = stop
+        return self._features(values, table)
+
+    def _features(self, values: np.ndarray, table: Table) -> "Features":
+        infinite = np.isinf(values)
+        if infinite.any():
+            feature, row = np.argwhere(infinite)[0]
+            raise InputError(
+                f"Column {self.feature_names[feature]!r} is infinite in row {row + 1}. "
+                "Replace such values with a gap or a finite number."
+            )
+        return Features(values, self.n_levels, self, table)
+
+
+@dataclass(frozen=True)
+class Features:
+    """Encoded rows, as learners and kernels take them.
+
+    `columns` is C-ordered float64 of shape (features, rows). A category is its position among
+    the feature's `n_levels` levels; a gap or a category never seen is NaN. `source` holds the
+    same rows as the caller gave them, for pipelines that do their own encoding.
+    """
+
+    columns: np.ndarray
+    n_levels: np.ndarray
+    schema: Schema
+    source: Table | None = None
+
+    @classmethod
+    def numeric(cls, values: np.ndarray) -> "Features":
+        """Features from a (rows, features) array of numbers."""
+        return Schema.learn(Table(values))
+
+    def __len__(self) -> int:
+        return self.columns.shape[1]
+
+    @property
+    def n_features(self) -> int:
+        return self.columns.shape[0]
+
+    def take(self, rows: np.ndarray) -> "Features":
+        """The given rows, by position or by mask."""
+        source = None if self.source is None else self.source.take(rows)
+        return replace(self, columns=np.ascontiguousarray(self.columns[:, rows]), source=source)
+
+
+def _without_unused_levels(column: Column) -> Column:
+    """Forget undeclared levels that only rows outside this table have."""
+    if column.kind != "text":
+        return column
+    used = np.bincount(column.values + 1, minlength=len(column.levels) + 1)[1:] > 0
+    if column.declared or used.all():
+        return column
+    levels = tuple(level for level, kept in zip(column.levels, used, strict=True) if kept)
+    return replace(column, values=column.recoded(np.cumsum(used) - 1, -1), levels=levels)
+
+
+def _encoded(column: Column, stored: ColumnType) -> np.ndarray:
+    if stored.kind == "number":
+        return column.values
+    if stored.kind == "date":
+        return _date_parts(column.values)
+    positions = match_labels(column.levels, stored.levels)
+    if (positions == UNMATCHED).any():
+        _report_unseen(column, positions == UNMATCHED)
+    return column.recoded(np.where(positions == UNMATCHED, np.nan, positions), np.nan)
+
+
+def _report_unseen(column: Column, unseen: np.ndarray) -> None:
+    counts = np.bincount(column.values + 1, minlength=len(column.levels) + 1)[1:] * unseen
+    if counts.any():
+        examples = listing(column.levels[level] for level in np.flatnonzero(counts))
+        notify(
+            f"Column {column.name!r} has a category never seen in training in {counts.sum():,} "
+            f"of {len(column.values):,} rows, treated as unknown: {examples}."
+        )
+
+
+def _date_parts(days: np.ndarray) -> np.ndarray:
+    """The `DATE_PARTS` of days since 1970, which began on a Thursday."""
+    dates = to_dates(np.nan_to_num(days))
+    months, whole_days = dates.astype("datetime64[M]"), dates.astype("datetime64[D]")
+    parts = [
+        days,
+        months.astype(np.int64) % 12 + 1,
+        (whole_days - months).astype(np.int64) + 1,
+        (whole_days.astype(np.int64) + 3) % 7 + 1,
+        (dates - whole_days) / np.timedelta64(1, "h"),
+    ]
+    return np.where(np.isnan(days), np.nan, parts)
