@@ -135,7 +135,8 @@ class Costs:
         )
 
     def check_loaded(self) -> None:
-        check(np.shape(self.cells) == (len(self.outcomes), len(self.actions)), "ragged costs")
+        shape = [len(self.actions)] * len(self.outcomes)
+        check(shape and all(shape) and [len(row) for row in self.cells] == shape, "ragged costs")
         cells = [cell for row in self.cells for cell in row]
         check(
             all(isinstance(c, Formula) or math.isfinite(c) for c in cells), "a cost is not finite"

@@ -4,11 +4,13 @@ import os
 from typing import Any, Self
 
 import numpy as np
-from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
+from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin, clone
 from sklearn.exceptions import NotFittedError
 from sklearn.utils import Tags, check_random_state
 
+from leastcost.engine.threads import parallel_map
 from leastcost.errors import InputError
+from leastcost.evaluation.folds import Folds, Split
 from leastcost.modelfile import check, write_model
 from leastcost.tables.schema import Features, Schema
 from leastcost.tables.table import Table
@@ -112,6 +114,32 @@ class Learner(ClassifierMixin, Model):
         """
         self.classes_ = classes
         return self._fit_whole(features, y, weights)
+
+    def fit_held_out(
+        self,
+        features: Features,
+        y: np.ndarray,
+        weights: np.ndarray,
+        classes: np.ndarray,
+        folds: Folds,
+    ) -> np.ndarray:
+        """Fit, and give each training row's probabilities from a model that never saw it.
+
+        Rows that no fold tests get NaN. Learners that get such probabilities for free, out of
+        bag or from their own folds, override this.
+        """
+
+        def predict_fold(split: Split) -> np.ndarray:
+            train, test = split
+            fitted = clone(self).fit_encoded(
+                features.take(train), y[train], weights[train], classes
+            )
+            return fitted.predict_proba(features.take(test))
+
+        n_jobs = getattr(self, "n_jobs", 1)
+        predictions = parallel_map(predict_fold, folds.splits, n_jobs, "Fitting folds")
+        self.fit_encoded(features, y, weights, classes)
+        return folds.gathered(predictions, (len(y), len(classes)))
 
     def predict_proba(self, X: Any) -> np.ndarray:
         """The probability of each class, of shape (rows, classes), in the order of `classes_`."""
