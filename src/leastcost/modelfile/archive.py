@@ -26,7 +26,7 @@ def write_model(model: Any, path: str | os.PathLike[str]) -> None:
                 np.save(member, array, allow_pickle=False)
 
 
-def read_model(path: str | os.PathLike[str]) -> Any:
+def read_model(path: str | os.PathLike[str], trust: bool = False) -> Any:
     """The object in a model file. The modules that define its classes must be imported."""
     try:
         with zipfile.ZipFile(path) as archive:
@@ -35,3 +35,13 @@ def read_model(path: str | os.PathLike[str]) -> Any:
         return from_state(manifest["model"], arrays)
     except (zipfile.BadZipFile, KeyError, DamagedModel) as error:
         raise InputError(f"{path} is not a whole model file: {error}. Fit it again.") from error
+
+
+def is_model_file(path: str | os.PathLike[str]) -> bool:
+    """Whether a file starts as a model file does, even if it is cut short."""
+    try:
+        with open(path, "rb") as file:
+            start = file.read(40)
+    except OSError:
+        return False
+    return start.startswith(b"PK") and start[30:] == b"model.json"

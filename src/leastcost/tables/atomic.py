@@ -23,3 +23,17 @@ def replacing(path: str | os.PathLike[str]) -> Iterator[Path]:
         raise InputError(f"Cannot write {path}: {error.strerror or error}.") from error
     finally:
         temporary.unlink(missing_ok=True)
+
+
+def check_output(path: str | os.PathLike[str], *inputs: str | os.PathLike[str] | None) -> None:
+    """Refuse, before any work, an output that cannot be written or that is one of the inputs."""
+    if str(path) == "-":
+        return
+    target = Path(path).resolve()
+    if target.is_dir():
+        raise InputError(f"Cannot write {path}: it is a folder. Name a file.")
+    if not target.parent.is_dir():
+        raise InputError(f"Cannot write {path}: there is no folder {Path(path).parent}.")
+    for source in inputs:
+        if source and target.exists() and Path(source).exists() and target.samefile(source):
+            raise InputError(f"The output {path} is also an input. Choose another name for it.")
