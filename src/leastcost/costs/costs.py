@@ -107,25 +107,33 @@ class Costs:
         """The costs as (rows, outcomes, actions). Without formulas there is one row, for all."""
         if not self.columns:
             return np.array([self.cells], dtype=np.float64)
-        if data is None:
-            raise InputError(f"The costs use the columns {listing(self.columns)}. Give data=.")
-        table = Table.of(data)
+        table = self._table(data)
         values = np.empty((len(table), len(self.outcomes), len(self.actions)))
         for outcome, action in np.ndindex(values.shape[1:]):
             values[:, outcome, action] = self._evaluate(outcome, action, table)
         return values
 
     def incurred(self, outcomes: np.ndarray, data: Any = None) -> np.ndarray:
-        """What each action costs on each row, as (rows, actions), given its outcome's code."""
-        values = self.array(data)
+        """What each action costs on each row, as (rows, actions), given its outcome's code.
+
+        A row's costs under other outcomes are not worked out, so their columns may have gaps.
+        """
         if not self.columns:
-            return values[0][outcomes]
-        if len(values) != len(outcomes):
+            return self.array()[0][outcomes]
+        table = self._table(data)
+        if len(table) != len(outcomes):
             raise InputError(
-                f"There are {len(outcomes):,} outcomes for {len(values):,} rows of data. "
+                f"There are {len(outcomes):,} outcomes for {len(table):,} rows of data. "
                 "Give one for each row."
             )
-        return values[np.arange(len(outcomes)), outcomes]
+        values = np.empty((len(table), len(self.actions)))
+        for outcome in np.flatnonzero(np.bincount(outcomes)).tolist():
+            rows = np.flatnonzero(outcomes == outcome)
+            is_all = len(rows) == len(table)
+            part, where = (table, slice(None)) if is_all else (table.take(rows), rows)
+            for action in range(len(self.actions)):
+                values[where, action] = self._evaluate(outcome, action, part)
+        return values
 
     def normal_form(self) -> "Costs":
         """Costs that lead to the same decisions, in which each outcome's best action is free."""
@@ -156,6 +164,11 @@ class Costs:
         }
         return f"Costs(do={do!r}" + (f", unit={self.unit!r})" if self.unit else ")")
 
+    def _table(self, data: Any) -> Table:
+        if data is None:
+            raise InputError(f"The costs use the columns {listing(self.columns)}. Give data=.")
+        return Table.of(data)
+
     def _evaluate(self, outcome: int, action: int, table: Table) -> Any:
         cell = self.cells[outcome][action]
         if not isinstance(cell, Formula):
@@ -166,8 +179,8 @@ class Costs:
             raise InputError(
                 f"{_place(self.actions[action], self.outcomes[outcome])} is {cell}, which is "
                 f"undefined in {undefined.sum():,} of {len(table):,} rows, first in row "
-                f"{undefined.argmax() + 1}: it meets a gap, divides by zero or overflows. "
-                "Fill in the column, or guard the formula with 'a if test else b'."
+                f"{table.row_number(undefined.argmax())}: it meets a gap, divides by zero or "
+                "overflows. Fill in the column, or guard the formula with 'a if test else b'."
             )
         return values
 
@@ -238,8 +251,8 @@ def _codes(
         row = unknown.argmax()
         found = [column.levels[level] for level in np.unique(column.values)]
         raise InputError(
-            f"The {role} {column.levels[column.values[row]]!r} in row {row + 1} has no costs. "
-            f"The data has the {role}s {listing(found)}; the costs have {listing(known)}. "
-            "Add it to the costs, or correct the label."
+            f"The {role} {column.levels[column.values[row]]!r} in row {column.row_number(row)} "
+            f"has no costs. The data has the {role}s {listing(found)}; the costs have "
+            f"{listing(known)}. Add it to the costs, or correct the label."
         )
     return codes

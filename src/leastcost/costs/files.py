@@ -15,7 +15,7 @@ def read_costs(
     path: str | os.PathLike[str], *, labels: Sequence[Any] | None = None, **options: Any
 ) -> Costs:
     """Costs from a file."""
-    frame = pl.read_csv(path, infer_schema=False)
+    frame = pl.read_csv(str(path), infer_schema=False)
     outcomes = [name.removeprefix("if ") for name in frame.columns[1:]]
     do = {row[0][3:]: dict(zip(outcomes, row[1:], strict=True)) for row in frame.rows()}
     return Costs(do=do, unit=frame.columns[0].partition(" in ")[2])

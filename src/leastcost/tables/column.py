@@ -25,6 +25,8 @@ class Column:
 
     Dates count days since 1970. Codes index `levels`, which are `declared` when the source
     fixed them and their order (a pandas category, a polars Enum, an ARFF attribute).
+    `spelling` is the decimal mark or date order of the text that the values were read from, and
+    `rows` their positions in the caller's table if they are only some of its rows.
     """
 
     name: str
@@ -32,13 +34,25 @@ class Column:
     values: np.ndarray
     levels: tuple[str, ...] = ()
     declared: bool = False
+    spelling: str = ""
+    rows: np.ndarray | None = None
 
     @property
     def gaps(self) -> np.ndarray:
         return self.values == GAP if self.kind == "text" else np.isnan(self.values)
 
     def take(self, rows: np.ndarray) -> "Column":
-        return replace(self, values=self.values[rows])
+        """The given rows, by position or by mask."""
+        rows = np.flatnonzero(rows) if np.asarray(rows).dtype == bool else np.asarray(rows)
+        origins = rows if self.rows is None else self.rows[rows]
+        return replace(self, values=self.values[rows], rows=origins)
+
+    def row_number(self, position: Any) -> int:
+        """The caller's number for a row, from 1, for messages."""
+        return int(position if self.rows is None else self.rows[position]) + 1
+
+    def level_counts(self) -> np.ndarray:
+        return np.bincount(self.values + 1, minlength=len(self.levels) + 1)[1:]
 
     def as_text(self) -> "Column":
         """The same cells as categories: numbers and dates become their labels, in order."""
@@ -51,7 +65,8 @@ class Column:
         labels = (
             np.datetime_as_string(to_dates(distinct), "auto") if self.kind == "date" else distinct
         )
-        return Column(self.name, "text", codes, tuple(label_text(label) for label in labels))
+        levels = tuple(label_text(label) for label in labels)
+        return Column(self.name, "text", codes, levels, rows=self.rows)
 
     def recoded(self, new_codes: np.ndarray, gap: float) -> np.ndarray:
         """Each text cell replaced by its level's entry in `new_codes`, and each gap by `gap`."""

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from copy import copy
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -15,10 +16,13 @@ from leastcost.tables.labels import UNMATCHED, match_labels
 class Table:
     """A view of some rows and columns of the caller's data. Nothing is copied until it is read.
 
-    An array's columns have no names of their own, and are called x0, x1 and so on.
+    An array's columns have no names of their own, and are called x0, x1 and so on. `spellings`
+    holds the decimal mark or date order that a file used for each column.
     """
 
-    def __init__(self, data: Any) -> None:
+    def __init__(self, data: Any, spellings: Mapping[str, str] | None = None) -> None:
+        self._spellings = spellings or {}
+        self._added: dict[str, Column] = {}
         self._data = _checked(data)
         self._rows: np.ndarray | None = None
         self._read: dict[str, Column] = {}
@@ -26,6 +30,7 @@ class Table:
         labels = self._data.columns if self.named else (f"x{i}" for i in range(self._data.shape[1]))
         self.names = [str(label) for label in labels]
         self._positions = {name: position for position, name in enumerate(self.names)}
+        self._in_view = set(self.names)
         if len(self._positions) < len(self.names):
             repeated = [name for name, count in Counter(self.names).items() if count > 1]
             raise InputError(f"More than one column is named {listing(repeated)}. Rename them.")
@@ -39,7 +44,7 @@ class Table:
 
     def find(self, name: str) -> str | None:
         """This table's spelling of a column's name, or None if there is no such column."""
-        if name in self._positions and name in self.names:
+        if name in self._in_view:
             return name
         position = match_labels([name], self.names)[0]
         return None if position == UNMATCHED else self.names[position]
@@ -54,8 +59,13 @@ class Table:
         return found
 
     def column(self, name: str) -> Column:
+        """A column as the caller typed it. `typing.typed` looks for numbers and dates in text."""
+        if name in self._added:
+            return self._added[name]
         if name not in self._read:
-            self._read[name] = column_of(self._native_column(name), name)
+            read = column_of(self._native_column(name), name)
+            spelling = self._spellings.get(name)
+            self._read[name] = replace(read, spelling=spelling) if spelling else read
         whole = self._read[name]
         return whole if self._rows is None else whole.take(self._rows)
 
@@ -63,36 +73,70 @@ class Table:
         """The given rows, by position or by mask."""
         part = copy(self)
         part._rows = (np.arange(len(self)) if self._rows is None else self._rows)[rows]
+        part._added = {name: column.take(rows) for name, column in self._added.items()}
         return part
 
     def select(self, names: Sequence[str]) -> "Table":
         part = copy(self)
-        part.names = list(names)
+        part.names, part._in_view = list(names), set(names)
         return part
+
+    def with_columns(self, columns: Mapping[str, Column]) -> "Table":
+        """These rows with columns added or replaced, for `column` to give. `native` omits them."""
+        part = self.select(list(dict.fromkeys([*self.names, *columns])))
+        added = {name: replace(column, rows=self._rows) for name, column in columns.items()}
+        part._added = self._added | added
+        return part
+
+    def row_number(self, position: Any) -> int:
+        """The caller's number for a row in view, from 1, for messages."""
+        return int(position if self._rows is None else self._rows[position]) + 1
+
+    @property
+    def index(self) -> Any:
+        """The pandas index of these rows, or None if they did not come from pandas."""
+        if not is_instance(self._data, "pandas", "DataFrame"):
+            return None
+        return self._data.index if self._rows is None else self._data.index[self._rows]
 
     def native(self) -> Any:
         """These rows and columns in the caller's own kind of container."""
         rows = slice(None) if self._rows is None else self._rows
-        positions = [self._positions[name] for name in self.names]
+        positions = [self._positions[name] for name in self.names if name in self._positions]
         if is_instance(self._data, "pandas", "DataFrame"):
             return self._data.iloc[rows, positions]
         return self._data[rows][:, positions]
 
     def numeric_array(self) -> np.ndarray | None:
         """The cells as they are, if they came as an array of numbers and all are in view."""
-        whole = self._rows is None and len(self.names) == len(self._positions)
+        whole = self._rows is None and not self._added and self.names == list(self._positions)
         return self._data if whole and not self.named and self._data.dtype.kind in "fiu" else None
 
-    def frame_like(self, columns: Mapping[str, Any]) -> Any:
-        """New columns for these rows: pandas with its index if that came in, otherwise polars."""
-        if is_instance(self._data, "pandas", "DataFrame"):
+    def frame_like(self, columns: Mapping[str, Any], carried: Sequence[str] = ()) -> Any:
+        """New columns for these rows: pandas with its index if that came in, otherwise polars.
+
+        The input columns named in `carried` come first, untouched. A new column is an array,
+        or a text `Column` without gaps.
+        """
+        kept = {name: self._native_column(name) for name in carried}
+        rows = slice(None) if self._rows is None else self._rows
+        if self.index is not None:
             import pandas as pd
 
-            index = self._data.index if self._rows is None else self._data.index[self._rows]
-            return pd.DataFrame(dict(columns), index=index)
+            cells = {name: series.array[rows] for name, series in kept.items()} | {
+                name: pd.Series(new.levels).array.take(new.values)
+                if isinstance(new, Column)
+                else new
+                for name, new in columns.items()
+            }
+            return pd.DataFrame(cells, index=self.index)
         import polars as pl
 
-        return pl.DataFrame(dict(columns))
+        cells = {name: series[rows] for name, series in kept.items()} | {
+            name: pl.Series(new.levels).gather(new.values) if isinstance(new, Column) else new
+            for name, new in columns.items()
+        }
+        return pl.DataFrame(cells)
 
     def _native_column(self, name: str) -> Any:
         position = self._positions[name]
