@@ -1,15 +1,25 @@
-"""The inner folds on which a model is calibrated, which respect groups and time."""
+"""Folds that respect classes, groups and time, and stay quick on millions of rows."""
 
+import re
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
+from leastcost.errors import InputError
+from leastcost.tables.column import Column
+from leastcost.tables.targets import complete_column
+from leastcost.tables.typing import typed
+
 Split = tuple[np.ndarray, np.ndarray]
+
+# Going forward in time, this share of the rows is only ever trained on.
+_EARLIEST_SHARE = 1 / 3
 
 
 @dataclass(frozen=True)
 class Folds:
-    """Pairs of (training rows, test rows). No row is tested twice.
+    """Pairs of (training rows, test rows), neither of them empty. No row is tested twice.
 
     `independent` is false when rows are grouped or ordered in time. Shortcuts that split rows
     at random, such as out-of-bag estimates, would then leak.
@@ -27,15 +37,28 @@ class Folds:
         groups: np.ndarray | None = None,
         time: np.ndarray | None = None,
     ) -> "Folds":
-        """Stratified folds, by dealing each shuffled class in turn. One row gives no fold."""
-        if groups is not None or time is not None:
-            raise NotImplementedError
-        shuffled = rng.permutation(len(strata))
-        n_folds = min(n_folds, len(strata))
-        fold = np.empty(len(strata), dtype=np.intp)
-        fold[shuffled[np.argsort(strata[shuffled], kind="stable")]] = np.arange(len(fold)) % n_folds
-        splits = [(np.flatnonzero(fold != k), np.flatnonzero(fold == k)) for k in range(n_folds)]
-        return cls(splits if n_folds > 1 else [])
+        """At most `n_folds` stratified folds, given codes from `group_codes` and `time_codes`.
+
+        No group is on both sides of a split. With `time`, all training rows are earlier than
+        all test rows, so the earliest are never tested. One row, group or time gives no fold.
+        """
+        if not len(strata):
+            return cls([])
+        fold = (
+            _dealt(strata, rng, n_folds)
+            if groups is None
+            else _by_group(strata, groups, rng, n_folds)
+        )
+        if time is None:
+            masks = [(fold != k, fold == k) for k in range(fold.max() + 1)]
+        else:
+            masks = _forward(time, n_folds)
+            if groups is not None:
+                turns = fold.max() + 1
+                masks = [_apart(*pair, groups, fold == k % turns) for k, pair in enumerate(masks)]
+        splits = [(np.flatnonzero(train), np.flatnonzero(test)) for train, test in masks]
+        usable = [(train, test) for train, test in splits if train.size and test.size]
+        return cls(usable, independent=groups is None and time is None)
 
     def gathered(self, predictions: list[np.ndarray], shape: tuple[int, ...]) -> np.ndarray:
         """Each fold's predictions in their rows' places, and NaN for rows that none tests."""
@@ -43,3 +66,87 @@ class Folds:
         for (_, test), prediction in zip(self.splits, predictions, strict=True):
             held_out[test] = prediction
         return held_out
+
+
+def group_codes(groups: Any, n_rows: int | None = None) -> np.ndarray | None:
+    """A code from 0 for each row's group, whether that is text, a number or a date."""
+    if groups is None:
+        return None
+    values = complete_column(groups, "groups", n_rows).values
+    if values.size and np.abs(values).max() >= 2**53 and not isinstance(groups, Column):
+        values = np.asarray(groups).ravel()  # As floats, long account numbers would merge.
+    return np.unique(values, return_inverse=True)[1]
+
+
+def time_codes(time: Any, n_rows: int | None = None) -> np.ndarray | None:
+    """Each row's rank in time from 0, with ties equal, from dates, numbers or year-first text."""
+    if time is None:
+        return None
+    column = typed(complete_column(time, "time", n_rows))
+    values = _text_order(column) if column.kind == "text" else column.values
+    return np.unique(complete_column(values, "time").values, return_inverse=True)[1]
+
+
+def _text_order(column: Column) -> np.ndarray:
+    """Ranks for text such as 2024-03-01, 2024/3/1 9:30 or 2024-Q1. Other orders are ambiguous."""
+    keys = {}
+    for code in np.unique(column.values):
+        text = column.levels[code].strip()
+        if not re.fullmatch(r"\d{4}([-/. :TQW]{1,2}\d{1,2}){1,5}(\.\d{1,9})?Z?", text):
+            raise InputError(
+                f"time is {text!r} in row {np.argmax(column.values == code) + 1}, which cannot be "
+                "put in order. Give numbers, or dates with the year first, such as 2024-03-01."
+            )
+        fields = [float(field) for field in re.findall(r"(?<=:)\d+\.\d+|\d+", text)]
+        keys[code] = [*fields, *[0.0] * 7][:7]
+    ranks = np.zeros(len(column.levels))
+    ranks[list(keys)] = np.unique(list(keys.values()), axis=0, return_inverse=True)[1].ravel()
+    return ranks[column.values]
+
+
+def _dealt(strata: np.ndarray, rng: np.random.Generator, n_folds: int) -> np.ndarray:
+    """Each row's fold, by dealing each shuffled class in turn."""
+    shuffled = rng.permutation(len(strata))
+    fold = np.empty(len(strata), dtype=np.intp)
+    fold[shuffled[np.argsort(strata[shuffled], kind="stable")]] = np.arange(len(fold)) % n_folds
+    return fold
+
+
+def _by_group(
+    strata: np.ndarray, groups: np.ndarray, rng: np.random.Generator, n_folds: int
+) -> np.ndarray:
+    """Each row's fold, by dealing whole groups in order of their rarest class, then their size.
+
+    scikit-learn's StratifiedGroupKFold tries every group in every fold, in a Python loop.
+    """
+    groups = np.cumsum(np.bincount(groups) > 0)[groups] - 1  # A subset's codes have holes.
+    sizes = np.bincount(groups)
+    _, classes, counts = np.unique(strata, return_inverse=True, return_counts=True)
+    rarest = np.full(len(sizes), len(counts))
+    np.minimum.at(rarest, groups, np.argsort(np.argsort(counts, kind="stable"))[classes])
+    # Sizes are jittered, so that repeats differ even when no two groups are of one size.
+    order = np.lexsort((-sizes * rng.uniform(1, 2, len(sizes)), rarest))
+    fold = np.empty(len(sizes), dtype=np.intp)
+    fold[order] = np.arange(len(sizes)) % n_folds
+    return fold[groups]
+
+
+def _forward(time: np.ndarray, n_folds: int) -> list[Split]:
+    """Masks of the past and of the next period, with no cut inside a tie."""
+    shares = np.linspace(_EARLIEST_SHARE, 1, n_folds, endpoint=False)
+    ordered = np.sort(time)
+    later = ordered[np.searchsorted(ordered, ordered[0], side="right") :]
+    if not later.size:
+        return []
+    starts = np.unique(np.maximum(ordered[(shares * len(time)).astype(np.intp)], later[0]))
+    period = np.searchsorted(starts, time, side="right")
+    return [(period <= k, period == k + 1) for k in range(len(starts))]
+
+
+def _apart(past: np.ndarray, period: np.ndarray, groups: np.ndarray, turn: np.ndarray) -> Split:
+    """Test a period's new groups and those whose turn it is; train on the others' past.
+
+    Testing every group would leave nothing to train on where the same groups keep returning.
+    """
+    test = period & (turn | ~np.isin(groups, groups[past]))
+    return past & ~np.isin(groups, groups[test]), test

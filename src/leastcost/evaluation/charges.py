@@ -1,0 +1,73 @@
+"""What each row was charged under a rule, or under one rule less another, and what it risked."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from leastcost.evaluation.dirichlet import Atoms
+
+Actions = np.ndarray | int
+
+
+@dataclass(frozen=True)
+class Charges:
+    """The costs of `actions`, less those of `rival` if there is one.
+
+    `costs` is (rows or 1, outcomes, actions). Actions are codes: one for each row, or a single
+    one for a rule that is known never to do anything else. Weights are positive, and group
+    codes have no holes.
+    """
+
+    costs: np.ndarray
+    outcomes: np.ndarray
+    actions: Actions
+    rival: Actions | None = None
+    weights: np.ndarray | None = None
+    groups: np.ndarray | None = None
+
+    @cached_property
+    def amounts(self) -> np.ndarray:
+        """Each row's charge."""
+        own = self._charged(self.actions)
+        return own if self.rival is None else own - self._charged(self.rival)
+
+    @cached_property
+    def atoms(self) -> Atoms:
+        """The independent observations, which are the groups if there are any."""
+        return atoms_of(self.amounts, self.weights, self.groups)
+
+    @cached_property
+    def mean(self) -> float:
+        return float(np.average(self.amounts, weights=self.weights))
+
+    def extremes(self, sign: int) -> np.ndarray:
+        """The most that `sign` times the charge could be, as (rows or 1, outcomes)."""
+        own = _most(sign * self.costs, self.actions)
+        return own if self.rival is None else own + _most(-sign * self.costs, self.rival)
+
+    def _charged(self, actions: Actions) -> np.ndarray:
+        n_tables, n_outcomes, n_actions = self.costs.shape
+        cells = self.outcomes * np.intp(n_actions) + actions
+        if n_tables > 1:
+            cells += np.arange(n_tables) * (n_outcomes * n_actions)
+        return self.costs.ravel()[cells]
+
+
+def atoms_of(amounts: np.ndarray, weights: np.ndarray | None, groups: np.ndarray | None) -> Atoms:
+    """Rows, or groups with their mean amount and total weight, with equal ones counted once."""
+    if groups is not None:
+        totals = np.bincount(groups, amounts if weights is None else amounts * weights)
+        weights = np.bincount(groups, weights).astype(np.float64)
+        amounts = totals / weights
+    if weights is None:
+        values, counts = np.unique(amounts, return_counts=True)
+        return Atoms(values, np.ones(len(values)), counts.astype(np.float64))
+    pairs, counts = np.unique(amounts + 1j * weights, return_counts=True)
+    return Atoms(pairs.real.copy(), pairs.imag.copy(), counts.astype(np.float64))
+
+
+def _most(costs: np.ndarray, actions: Actions) -> np.ndarray:
+    if not isinstance(actions, np.ndarray):
+        return costs[:, :, actions]
+    return np.maximum.reduce([costs[:, :, action] for action in range(costs.shape[2])])

@@ -1,0 +1,75 @@
+"""A figure with its interval, and a difference with its verdict."""
+
+import math
+from dataclasses import dataclass
+from numbers import Real
+from statistics import NormalDist
+from typing import Literal
+
+from leastcost.errors import InputError
+
+Verdict = Literal["cheaper", "dearer", "cannot tell"]
+
+
+@dataclass(frozen=True)
+class Interval:
+    """An estimate from `rows` cases, and the range that holds the truth at confidence `level`."""
+
+    estimate: float
+    low: float
+    high: float
+    level: float
+    rows: int
+
+    def __str__(self) -> str:
+        return (
+            f"{self.estimate:,.5g} "
+            f"({self.level * 100:g}% interval {self.low:,.5g} to {self.high:,.5g})"
+        )
+
+
+@dataclass(frozen=True)
+class Difference(Interval):
+    """The first rule's mean cost less the second's, on the same cases."""
+
+    @property
+    def verdict(self) -> Verdict:
+        """What the interval shows of the first rule."""
+        return "cheaper" if self.high < 0 else "dearer" if self.low > 0 else "cannot tell"
+
+    @property
+    def more_cases(self) -> int | None:
+        """About how many more cases would give a verdict, were the estimate to stay as it is.
+
+        It is 0 once there is a verdict, and None if the estimate is zero.
+        """
+        if self.verdict != "cannot tell":
+            return 0
+        if abs(self.estimate) <= 1e-9 * (self.high - self.low):
+            return None
+        margin = self.high - self.estimate if self.estimate < 0 else self.estimate - self.low
+        more = max(1, math.ceil(self.rows * ((margin / self.estimate) ** 2 - 1)))
+        step = 10 ** max(0, len(str(more)) - 2)
+        return -(-more // step) * step
+
+    def sentence(self, first: str = "the first", second: str = "the second") -> str:
+        """The verdict in words, about rules with these names."""
+        if self.verdict != "cannot tell":
+            return f"{first[:1].upper()}{first[1:]} is {self.verdict} than {second}."
+        if self.low == self.high:
+            return f"There is no difference between {first} and {second} on these cases."
+        doubt = f"Cannot tell whether {first} is cheaper or dearer than {second}."
+        if self.more_cases is None:
+            return doubt
+        cases = "case" if self.more_cases == 1 else "cases"
+        return f"{doubt} About {self.more_cases:,} more {cases} would settle a gap of this size."
+
+    def __str__(self) -> str:
+        return f"{super().__str__()}. {self.sentence()}"
+
+
+def normal_score(level: float) -> float:
+    """How many standard errors a two-sided interval reaches to each side."""
+    if not (isinstance(level, Real) and 0.5 <= level <= 0.999999):
+        raise InputError(f"level is {level!r}. Give a share from 0.5 to 0.999999, such as 0.95.")
+    return NormalDist().inv_cdf((1 + level) / 2)
