@@ -1,1 +1,34 @@
-"""The command line: parsing and printing only."""
+"""The command line: parsing and printing only.
+
+Every module here is imported for `--help`, so each imports the library inside its functions.
+"""
+
+import gc
+import os
+import signal
+import sys
+import threading
+from types import FrameType
+
+_SECONDS_TO_TIDY_UP = 1.0
+
+
+def main() -> int:
+    """Run the `leastcost` program in a process of its own."""
+    signal.signal(signal.SIGINT, _stop)
+    signal.signal(signal.SIGTERM, _stop)
+    # Imports make many objects and little garbage: the usual threshold scans them over and over.
+    gc.set_threshold(100_000)
+    from leastcost.cli.app import run
+
+    status = run(sys.argv[1:])
+    gc.freeze()  # Spares the collections at exit.
+    return status
+
+
+def _stop(number: int, frame: FrameType | None) -> None:
+    """Unwind, which removes partial files, but do not wait for a thread that is compiling."""
+    deadline = threading.Timer(_SECONDS_TO_TIDY_UP, os._exit, [128 + number])
+    deadline.daemon = True
+    deadline.start()
+    raise SystemExit(128 + number)

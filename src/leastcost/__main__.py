@@ -1,0 +1,7 @@
+"""`python -m leastcost`."""
+
+import sys
+
+from leastcost.cli import main
+
+sys.exit(main())

@@ -1,0 +1,145 @@
+"""What the jobs take: a table or its path, costs or their path, and the roles of the columns."""
+
+import os
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from leastcost.costs import Costs
+from leastcost.errors import InputError, listing
+from leastcost.tables.column import Column
+from leastcost.tables.table import Table
+from leastcost.tables.targets import complete_column, numbers_of, row_weights
+from leastcost.tables.typing import typed
+
+PathLike = str | os.PathLike[str]
+
+
+@dataclass(frozen=True)
+class Rows:
+    """A table, with the default target and the weights that an ARFF file brings."""
+
+    table: Table
+    target: str | None = None
+    file_weights: np.ndarray | None = None
+
+    def column(self, name: str | None, purpose: str) -> Column | None:
+        """A column that must have no gap, or None if none is named."""
+        return None if name is None else self.required(name, purpose)
+
+    def required(self, name: str, purpose: str) -> Column:
+        found = self.table.require(name, purpose)
+        return complete_column(self.table.column(found), f"The column {found!r}, {purpose},")
+
+    def target_name(self, given: str | None) -> str:
+        name = self.target if given is None else given
+        if name is None:
+            raise InputError(
+                "Name the column of outcomes with --target. "
+                f"The columns are {listing(self.table.names)}."
+            )
+        return self.table.require(name, "named as the target")
+
+    def weights(self, name: str | None) -> np.ndarray | None:
+        column = self.column(name, "which holds the weights")
+        if column is None:
+            return self.file_weights
+        return row_weights(numbers_of(column, column.name), len(self.table))
+
+    def groups(self, name: str | None) -> np.ndarray | None:
+        column = self.column(name, "which groups the rows")
+        return None if column is None else column.values
+
+    def times(self, name: str | None) -> np.ndarray | None:
+        """Numbers that put the rows in order."""
+        column = self.column(name, "which orders the rows")
+        if column is None:
+            return None
+        column = typed(column)
+        if column.kind == "text" and not column.declared:
+            raise InputError(
+                f"The column {column.name!r} orders the rows, but holds text such as "
+                f"{column.levels[0]!r}. Give a column of dates or numbers."
+            )
+        return column.values
+
+
+@dataclass(frozen=True)
+class History:
+    """Past cases, ready for `fit(table, y, weights, groups, time)`.
+
+    `table` lacks the target. `ignore` holds the columns that the user left out, and those of the
+    weights, groups and time, which `roles` names: a weight often gives the outcome away.
+    """
+
+    table: Table
+    target: str
+    y: Any
+    costs: Costs | None
+    ignore: list[str]
+    roles: dict[str, str]
+    weights: np.ndarray | None
+    groups: np.ndarray | None
+    time: np.ndarray | None
+
+
+def is_path(source: Any) -> bool:
+    return isinstance(source, str | os.PathLike)
+
+
+def paths_among(*sources: Any) -> list[PathLike]:
+    return [source for source in sources if is_path(source)]
+
+
+def read_rows(data: Any, reading: Mapping[str, Any] | None = None, **needs: Any) -> Rows:
+    """A frame's or a file's rows. `reading` and `needs` are the arguments of `read_file`."""
+    if not is_path(data):
+        return Rows(Table.of(data))
+    from leastcost.tables.reading import read_file
+
+    file = read_file(data, **needs, **(reading or {}))
+    return Rows(file.table, file.target, file.weights)
+
+
+def as_costs(costs: Costs | PathLike | None, labels: Sequence[Any] | None = None) -> Costs | None:
+    """Costs as given, or from their file. A Weka file takes its `labels` from the data."""
+    return costs if costs is None or isinstance(costs, Costs) else Costs.read(costs, labels=labels)
+
+
+def read_history(
+    data: Any,
+    *,
+    target: str | None = None,
+    costs: Costs | PathLike | None = None,
+    ignore: Sequence[str] = (),
+    keep: Sequence[str] = (),
+    weight: str | None = None,
+    group: str | None = None,
+    time: str | None = None,
+    reading: Mapping[str, Any] | None = None,
+) -> History:
+    """Read a table of past cases and its costs, and find the columns that have a role."""
+    rows = read_rows(data, reading, ignored=ignore)
+    table = rows.table
+    target = rows.target_name(target)
+    outcomes = rows.required(target, "the target")
+    named = {"weight": weight, "group": group, "time": time}
+    roles = {
+        role: table.require(name, f"named as the {role}") for role, name in named.items() if name
+    }
+    left_out = [table.require(name, "named to be ignored") for name in ignore]
+    kept = {table.find(name) for name in keep}
+    left_out += [name for name in roles.values() if name not in kept]
+    return History(
+        table=table.select([name for name in table.names if name != target]),
+        target=target,
+        y=table.select([target]).native()[target] if table.named else outcomes.values,
+        costs=as_costs(costs, outcomes.levels if outcomes.declared else None),
+        ignore=[name for name in dict.fromkeys(left_out) if name != target],
+        roles=roles,
+        weights=rows.weights(weight),
+        groups=rows.groups(group),
+        time=rows.times(time),
+    )

@@ -1,0 +1,171 @@
+"""The table of method names, and the building of a model from a name and its parameters.
+
+A method is written `NAME` or `NAME:parameter=value,parameter=value`. A parameter that takes a
+learner takes a method's name, and several are joined by `+`. That learner's own parameters follow
+scikit-learn's spelling: `bagging:estimator=c45,estimator__prune=false`.
+"""
+
+import inspect
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import dataclass, field
+from pkgutil import resolve_name
+from typing import Any
+
+from leastcost.errors import InputError, listing, suggestion
+
+
+@dataclass(frozen=True)
+class Method:
+    """A name for a learner or a policy, with the parameters that the name fixes.
+
+    Classes are given by their paths within the package, and imported only when they are used.
+    `for_outcomes` is a learner or a policy, and `for_numbers` is a regressor.
+    """
+
+    name: str
+    summary: str
+    for_outcomes: str | None
+    for_numbers: str | None = None
+    preset: Mapping[str, Any] = field(default_factory=dict)
+
+    @property
+    def targets(self) -> str:
+        kinds = {"outcomes": self.for_outcomes, "numbers": self.for_numbers}
+        return ", ".join(kind for kind, path in kinds.items() if path)
+
+    def model_class(self, numeric: bool = False) -> Any:
+        path = self.for_numbers if numeric else self.for_outcomes
+        if path is None:
+            kind = "numbers" if numeric else "outcomes"
+            able = [name for name, method in METHODS.items() if kind in method.targets]
+            raise InputError(
+                f"The method {self.name!r} does not predict {kind}. These do: {listing(able)}."
+            )
+        return resolve_name(f"leastcost.{path}")
+
+    def parameters(self) -> dict[str, Any]:
+        """What can be set after the name, with the defaults."""
+        model = self.model_class(numeric=self.for_outcomes is None)()
+        return {name: self.preset.get(name, value) for name, value in _settable(model).items()}
+
+    def manual(self) -> str:
+        return inspect.getdoc(self.model_class(numeric=self.for_outcomes is None)) or ""
+
+
+_ROWS = [
+    Method(
+        "auto",
+        "A calibrated pool of boosted trees, forests and logistic models (the default)",
+        "learners:Blend",
+        "learners:GradientBoostingRegressor",
+    ),
+    Method("forest", "A random forest", "learners:Forest"),
+    Method(
+        "boosting",
+        "Gradient-boosted trees",
+        "learners:GradientBoosting",
+        "learners:GradientBoostingRegressor",
+    ),
+    # Single trees and probability trees.
+    # The classics.
+    # Combiners.
+    # Policies that train on the costs.
+]
+METHODS = {method.name: method for method in _ROWS}
+
+# These have options of their own, and mean the same for every method.
+_SHARED = ("costs", "ignore", "keep", "realised", "known", "n_jobs", "random_state")
+_WORDS = {"true": True, "false": False, "none": None}
+
+
+def find_method(name: str) -> Method:
+    method = METHODS.get(name.strip().lower().replace("_", "-"))
+    if method is None:
+        raise InputError(
+            f"There is no method {name!r}. {suggestion(name, METHODS)} "
+            "`leastcost methods` lists them all."
+        )
+    return method
+
+
+def build_model(
+    method: str = "auto",
+    costs: Any = None,
+    *,
+    numeric: bool = False,
+    calibrate: bool = True,
+    **shared: Any,
+) -> Any:
+    """An unfitted policy, or with `numeric` a regressor, from a method as the user writes it.
+
+    A learner goes inside a `Decider`. `shared` holds any of `ignore`, `keep`, `realised`,
+    `known`, `n_jobs` and `random_state`; a regressor takes just the last two.
+    """
+    from leastcost.policies import Decider
+    from leastcost.policies.base import Policy
+
+    model = _configured(method, numeric)
+    if not numeric and not isinstance(model, Policy):
+        model = Decider(estimator=model, calibrate=calibrate)
+    elif not calibrate and not numeric:
+        raise InputError(
+            f"--no-calibration is for learners, and {method!r} trains on the costs. Leave it out."
+        )
+    everywhere = {
+        name: shared[last]
+        for name in model.get_params()
+        if (last := name.rpartition("__")[2]) in ("n_jobs", "random_state") and last in shared
+    }
+    return model.set_params(**everywhere if numeric else {**everywhere, **shared, "costs": costs})
+
+
+def _configured(written: str, numeric: bool) -> Any:
+    name, _, rest = written.partition(":")
+    method = find_method(name)
+    model = method.model_class(numeric)()
+    settings = {**method.preset, **_settings(rest, method.name)}
+    for parameter in sorted(settings, key=lambda parameter: parameter.count("__")):
+        known = _settable(model)
+        if parameter not in known:
+            hint = suggestion(parameter, known) if known else "It has none."
+            raise InputError(f"The method {method.name!r} has no parameter {parameter!r}. {hint}")
+        model.set_params(**{parameter: _with_learners(parameter, settings[parameter], numeric)})
+    return model
+
+
+def _settable(model: Any) -> dict[str, Any]:
+    parameters = model.get_params().items()
+    return {name: value for name, value in parameters if name.rpartition("__")[2] not in _SHARED}
+
+
+def _settings(written: str, method: str) -> dict[str, Any]:
+    settings: dict[str, Any] = {}
+    for pair in written.split(",") if written.strip() else ():
+        name, _, value = (part.strip() for part in pair.partition("="))
+        name = name.replace("-", "_")
+        if not name or not value or name in settings:
+            raise InputError(
+                f"The method {method!r} is followed by {pair!r}. Give each parameter once, "
+                f"like {method}:NAME=VALUE,NAME=VALUE."
+            )
+        parts = [_value(part) for part in value.split("+")]
+        settings[name] = _value(value) if len(parts) == 1 or _value(value) != value else parts
+    return settings
+
+
+def _value(text: str) -> Any:
+    for number in (int, float):
+        with suppress(ValueError):
+            return number(text)
+    return _WORDS.get(text.lower(), text)
+
+
+def _with_learners(parameter: str, value: Any, numeric: bool) -> Any:
+    """The value, or the learners that it names if the parameter takes learners."""
+    if parameter.endswith("estimator") and value is not None:
+        return _configured(str(value), numeric)
+    if parameter.rpartition("__")[2] == "estimators":
+        names = value if isinstance(value, list) else [value]
+        return [_configured(str(name), numeric) for name in names]
+    return value
