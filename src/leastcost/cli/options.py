@@ -69,6 +69,14 @@ Calibration = Annotated[
         help="Calibrate the learner's probabilities, or take them as they are.",
     ),
 ]
+Numeric = Annotated[
+    bool | None,
+    typer.Option(
+        "--numeric/--no-numeric",
+        help="Whether the target is a number to predict. By default its values tell.",
+        show_default=False,
+    ),
+]
 Jobs = Annotated[
     int | None, typer.Option("--jobs", metavar="N", help="Threads to use. All cores by default.")
 ]

@@ -11,10 +11,14 @@ from leastcost.costs import Costs
 from leastcost.errors import InputError, listing
 from leastcost.tables.column import Column
 from leastcost.tables.table import Table
-from leastcost.tables.targets import complete_column, numbers_of, row_weights
+from leastcost.tables.targets import MAX_CLASSES, complete_column, numbers_of, row_weights
 from leastcost.tables.typing import typed
 
 PathLike = str | os.PathLike[str]
+
+# Whole numbers are outcomes if there are few of them, or if each has enough rows to learn from.
+_FEW_OUTCOMES = 20
+_ROWS_PER_OUTCOME = 5
 
 
 @dataclass(frozen=True)
@@ -83,6 +87,12 @@ class History:
     weights: np.ndarray | None
     groups: np.ndarray | None
     time: np.ndarray | None
+    numeric: bool
+
+    @property
+    def features(self) -> Table:
+        """The table for a regressor, which learns from every column that it is given."""
+        return self.table.select([name for name in self.table.names if name not in self.ignore])
 
 
 def is_path(source: Any) -> bool:
@@ -118,9 +128,16 @@ def read_history(
     weight: str | None = None,
     group: str | None = None,
     time: str | None = None,
+    numeric: bool | None = None,
     reading: Mapping[str, Any] | None = None,
 ) -> History:
-    """Read a table of past cases and its costs, and find the columns that have a role."""
+    """Read a table of past cases and its costs, and find the columns that have a role.
+
+    `numeric` says whether the target is a number to predict. By default it is one if there are
+    no costs and its values cannot be outcomes.
+    """
+    if numeric and costs is not None:
+        raise InputError("A numeric target has no outcomes to cost. Drop --costs or --numeric.")
     rows = read_rows(data, reading, ignored=ignore)
     table = rows.table
     target = rows.target_name(target)
@@ -142,4 +159,19 @@ def read_history(
         weights=rows.weights(weight),
         groups=rows.groups(group),
         time=rows.times(time),
+        numeric=costs is None and _is_amount(outcomes) if numeric is None else numeric,
     )
+
+
+def _is_amount(target: Column) -> bool:
+    if target.kind != "number":
+        return False
+    if (target.values % 1).any():
+        return True
+    n_rows, n_distinct = len(target.values), len(np.unique(target.values))
+    if n_distinct == n_rows > _FEW_OUTCOMES:
+        raise InputError(
+            f"The target {target.name!r} has a different whole number in every row, like an "
+            "identifier. Name the column of outcomes, or add --numeric to predict this number."
+        )
+    return n_distinct > min(max(_FEW_OUTCOMES, n_rows / _ROWS_PER_OUTCOME), MAX_CLASSES)
