@@ -14,7 +14,8 @@ Actions = np.ndarray | int
 class Charges:
     """The costs of `actions`, less those of `rival` if there is one.
 
-    `costs` is (rows or 1, outcomes, actions). Actions are codes: one for each row, or a single
+    `costs` is (rows or 1, outcomes, actions), and may be NaN under outcomes that did not
+    come about. Actions are codes: one for each row, or a single
     one for a rule that is known never to do anything else. Weights are positive, and group
     codes have no holes.
     """
@@ -42,9 +43,18 @@ class Charges:
         return float(np.average(self.amounts, weights=self.weights))
 
     def extremes(self, sign: int) -> np.ndarray:
-        """The most that `sign` times the charge could be, as (rows or 1, outcomes)."""
-        own = _most(sign * self.costs, self.actions)
-        return own if self.rival is None else own + _most(-sign * self.costs, self.rival)
+        """The most that `sign` times the charge could be, as (outcomes, rows or 1)."""
+        own = self._most(sign, self.actions)
+        return own if self.rival is None else own + self._most(-sign, self.rival)
+
+    @cached_property
+    def _by_action(self) -> np.ndarray:
+        return np.ascontiguousarray(self.costs.T)
+
+    def _most(self, sign: int, actions: Actions) -> np.ndarray:
+        if not isinstance(actions, np.ndarray):
+            return sign * self._by_action[actions]
+        return self._by_action.max(axis=0) if sign > 0 else -self._by_action.min(axis=0)
 
     def _charged(self, actions: Actions) -> np.ndarray:
         n_tables, n_outcomes, n_actions = self.costs.shape
@@ -65,9 +75,3 @@ def atoms_of(amounts: np.ndarray, weights: np.ndarray | None, groups: np.ndarray
         return Atoms(values, np.ones(len(values)), counts.astype(np.float64))
     pairs, counts = np.unique(amounts + 1j * weights, return_counts=True)
     return Atoms(pairs.real.copy(), pairs.imag.copy(), counts.astype(np.float64))
-
-
-def _most(costs: np.ndarray, actions: Actions) -> np.ndarray:
-    if not isinstance(actions, np.ndarray):
-        return costs[:, :, actions]
-    return np.maximum.reduce([costs[:, :, action] for action in range(costs.shape[2])])

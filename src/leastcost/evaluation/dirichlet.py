@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 _MOST_STEPS = 100
-_TOLERANCE = 1e-6
+_TOLERANCE = 1e-4
 
 
 class Atoms(NamedTuple):
@@ -40,7 +40,9 @@ def upper_quantile(atoms: Atoms, z: float) -> float:
         score, slope, tilt = _normal_score(scaled, point, tilt)
         low, high = (point, high) if score < z else (low, point)
         step = (z - score) / slope
-        if abs(step) < _TOLERANCE * min(point, 1 - point) or high - low < _TOLERANCE * high / 100:
+        if abs(step) < _TOLERANCE * min(point, 1 - point):
+            return float(mean + reach * (point + step))
+        if high - low < _TOLERANCE**2:
             break
         point = point + step if low < point + step < high else (low + high) / 2
     return float(mean + reach * point)

@@ -1,24 +1,111 @@
-"""The default interval: a Bayesian bootstrap, with one phantom case added for each end."""
+"""The default interval: a Bayesian bootstrap, with one phantom error added for each end.
+
+A bootstrap can only redraw what it has seen, so it is far too sure of itself when the expensive
+error is rare. The upper end therefore supposes one more case, as dear as the costs allow, and the
+lower end one as cheap. For a plain error rate this is the Clopper-Pearson interval.
+"""
+
+from typing import NamedTuple
 
 import numpy as np
 
+from leastcost.errors import InputError
 from leastcost.evaluation.charges import Charges
 from leastcost.evaluation.dirichlet import Atoms, upper_quantile
 from leastcost.evaluation.estimates import normal_score
 
+# With fewer rows than this, an outcome's own weights say little about its next row's.
+_ENOUGH_ROWS = 10
+# A difference gets a large phantom at both ends, so a smaller one reaches the same coverage.
+_PAIRED_SHARE = 0.25
+
+
+class _Phantom(NamedTuple):
+    excess: float  # over the mean charge
+    weight: float
+
 
 def phantom_interval(charges: Charges, level: float) -> tuple[float, float]:
     """The ends of an interval on the mean charge."""
-    return -_upper_end(charges, -1, level), _upper_end(charges, 1, level)
+    z = normal_score(level)
+    stretch = 1.0 if charges.groups is None else _student_score(charges.atoms, level) / z
+    below, above = (_margin(charges, sign, z, stretch) for sign in (-1, 1))
+    return charges.mean - below, charges.mean + above
 
 
-def _upper_end(charges: Charges, sign: int, level: float) -> float:
+def _margin(charges: Charges, sign: int, z: float, stretch: float) -> float:
+    """How far the interval reaches from the mean, upwards or downwards according to `sign`."""
     values, weights, counts = charges.atoms
-    mean = sign * charges.mean
-    excess = np.maximum(charges.extremes(sign).max(axis=1) - mean, 0)
-    phantom = mean + (excess @ excess / excess.sum() if excess.any() else 0)
-    weight = counts @ weights**2 / (counts @ weights)
-    atoms = Atoms(
-        np.append(sign * values, phantom), np.append(weights, weight), np.append(counts, 1)
+    # fmax passes over NaN: a cost that is only known for the outcome that came about.
+    excesses = np.fmax(charges.extremes(sign) - sign * charges.mean, 0)
+    furthest = float(excesses.max())
+    if not furthest:
+        return 0.0
+    phantom = max(
+        (_phantom(charges, sign, outcome, excess) for outcome, excess in enumerate(excesses)),
+        key=lambda candidate: candidate.excess * candidate.weight,
     )
-    return max(mean, upper_quantile(atoms, normal_score(level)))
+    atoms = Atoms(
+        np.append(sign * (values - charges.mean), phantom.excess),
+        np.append(weights, phantom.weight),
+        np.append(counts, 1),
+    )
+    return min(max(stretch * upper_quantile(atoms, z), 0.0), furthest)
+
+
+def _phantom(charges: Charges, sign: int, outcome: int, excess: np.ndarray) -> _Phantom:
+    """One more error with this outcome, given the `excess` that one would have on each row."""
+    plain = len(excess) == 1 and charges.weights is None and charges.groups is None
+    if plain or not excess.any():
+        return _Phantom(float(excess[0]), 1.0)
+    own = np.flatnonzero(charges.outcomes == outcome)
+    at_stake = excess if len(excess) == 1 else excess[own]
+    lost = np.maximum(sign * (charges.amounts[own] - charges.mean), 0)
+    # 1 for a row that did its worst. Squared, so that cheap errors do not pass for dear ones.
+    errors = np.divide(lost, at_stake, out=np.zeros(len(own)), where=at_stake > 0) ** 2
+    n_errors = errors.sum() * (1 if charges.rival is None else _PAIRED_SHARE)
+    size = max(_large_stake(stakes, n_errors) for stakes in (excess, at_stake))
+    weight = 1.0
+    if charges.weights is not None:
+        weight = _size_biased(charges.weights[own] if len(own) >= _ENOUGH_ROWS else charges.weights)
+    if charges.groups is not None:
+        weight *= _errors_together(np.bincount(charges.groups[own], errors), charges.groups)
+    return _Phantom(size, weight)
+
+
+def _large_stake(stakes: np.ndarray, n_errors: float) -> float:
+    """A stake that a sample of errors could well have missed, if stakes have a heavy tail.
+
+    It is about the largest of `n_errors` draws, and no less than the size-biased mean.
+    """
+    if not stakes.size:
+        return 0.0
+    cut = int(len(stakes) * (1 - 1 / (n_errors + 1)))
+    return max(float(np.partition(stakes, cut)[cut:].mean()), _size_biased(stakes))
+
+
+def _size_biased(sizes: np.ndarray) -> float:
+    """The size of the row in which a typical unit of the total lies."""
+    largest = sizes.max()
+    if not largest:
+        return 0.0
+    shares = sizes / largest
+    return float(largest * (shares @ shares) / shares.sum())
+
+
+def _errors_together(errors_by_group: np.ndarray, groups: np.ndarray) -> float:
+    """How many of a group's rows go wrong at once: all of them, until errors show otherwise."""
+    whole_group = _size_biased(np.bincount(groups))
+    return max(1.0, (errors_by_group @ errors_by_group + whole_group) / (errors_by_group.sum() + 1))
+
+
+def _student_score(groups: Atoms, level: float) -> float:
+    """The t quantile for the effective number of groups. A few say little of their spread."""
+    from scipy.special import stdtrit
+
+    if groups.counts.sum() < 2:
+        raise InputError(
+            "All the rows are in one group, which gives no interval. Give at least two groups."
+        )
+    effective = (groups.counts @ groups.weights) ** 2 / (groups.counts @ groups.weights**2)
+    return float(stdtrit(max(effective - 1, 1), (1 + level) / 2))
