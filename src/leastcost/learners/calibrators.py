@@ -1,0 +1,169 @@
+"""Maps from a model's scores to probabilities, fitted on rows that the model never saw.
+
+Scores and probabilities both have shape (rows, classes).
+"""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from leastcost.learners.pooling import LogPool
+from leastcost.modelfile import check, check_array, stored
+
+_TINY = np.finfo(np.float64).tiny
+# A score of exactly 0 or 1 counts as odds of a million to one.
+_SUREST_LOGIT = np.log(1e6)
+
+
+@stored("sigmoid")
+@dataclass(frozen=True)
+class Sigmoid:
+    """Platt's logistic curve. It never slopes down, which would only fit noise."""
+
+    slope: float
+    intercept: float
+
+    @classmethod
+    def fit(cls, logits: np.ndarray, hits: np.ndarray, weights: np.ndarray) -> Self:
+        from scipy.optimize import minimize
+
+        n_hits, n_misses = weights[hits].sum(), weights[~hits].sum()
+        targets = np.where(hits, (n_hits + 1) / (n_hits + 2), 1 / (n_misses + 2))
+        logits, shares = np.clip(logits, -_SUREST_LOGIT, _SUREST_LOGIT), weights / weights.sum()
+
+        def loss_and_gradient(line: np.ndarray) -> tuple[float, list[float]]:
+            margins = line[0] * logits + line[1]
+            softplus = np.logaddexp(0, margins)
+            residuals = shares * (np.exp(margins - softplus) - targets)
+            return shares @ (softplus - targets * margins), [residuals @ logits, residuals.sum()]
+
+        start = [0, np.log((n_hits + 1) / (n_misses + 1))]
+        bounds = [(0, None), (None, None)]
+        line = minimize(loss_and_gradient, start, jac=True, bounds=bounds, tol=1e-10).x
+        return cls(float(line[0]), float(line[1]))
+
+    def rates(self, logits: np.ndarray) -> np.ndarray:
+        margins = self.slope * np.clip(logits, -_SUREST_LOGIT, _SUREST_LOGIT) + self.intercept
+        return np.exp(-np.logaddexp(0, -margins))
+
+    def check_loaded(self) -> None:
+        check(np.isfinite([self.slope, self.intercept]).all(), "a curve is not finite")
+
+
+@stored("steps")
+@dataclass(frozen=True)
+class Steps:
+    """One rate for each interval of scores. A score on an edge belongs to the step above."""
+
+    edges: np.ndarray
+    heights: np.ndarray
+
+    @classmethod
+    def histogram(
+        cls,
+        logits: np.ndarray,
+        hits: np.ndarray,
+        weights: np.ndarray,
+        n_bins: int,
+        smoothing: float,
+    ) -> Self:
+        """Equal-weight bins that split no tie, with `smoothing` more rows at the overall rate."""
+        distinct, hit_weights, totals = _tied_groups(logits, hits, weights)
+        middles = np.cumsum(totals) - totals / 2
+        _, starts = np.unique(np.floor(middles / totals.sum() * n_bins), return_index=True)
+        smoothed = np.add.reduceat(hit_weights, starts) + smoothing * np.average(hits, 0, weights)
+        heights = smoothed / (np.add.reduceat(totals, starts) + smoothing)
+        return cls._starting_at(distinct, starts, heights)
+
+    @classmethod
+    def isotonic(cls, logits: np.ndarray, hits: np.ndarray, weights: np.ndarray) -> Self:
+        """The rising steps of least squared error."""
+        from scipy.optimize import isotonic_regression
+
+        distinct, hit_weights, totals = _tied_groups(logits, hits, weights)
+        pooled = isotonic_regression(hit_weights / totals, weights=totals)
+        starts = pooled.blocks[:-1]
+        return cls._starting_at(distinct, starts, pooled.x[starts])
+
+    @classmethod
+    def _starting_at(cls, distinct: np.ndarray, starts: np.ndarray, heights: np.ndarray) -> Self:
+        below, above = distinct[starts[1:] - 1], distinct[starts[1:]]
+        edges = np.maximum((below + above) / 2, np.nextafter(below, np.inf))
+        return cls(edges, np.clip(heights, 0, 1))
+
+    def rates(self, logits: np.ndarray) -> np.ndarray:
+        return self.heights[np.searchsorted(self.edges, logits, side="right")]
+
+    def check_loaded(self) -> None:
+        check_array(self.edges, np.float64, (None,))
+        check_array(self.heights, np.float64, (len(self.edges) + 1,), within=(0, 1))
+
+
+@stored("one-versus-rest")
+@dataclass(frozen=True)
+class OneVersusRest:
+    """A curve for each class, with the results scaled to sum to 1. Two classes share one curve."""
+
+    curves: list[Sigmoid | Steps]
+    priors: np.ndarray
+
+    def calibrated(self, scores: np.ndarray) -> np.ndarray:
+        columns = zip(self.curves, logits_of(scores), strict=True)
+        rates = np.column_stack([curve.rates(logits) for curve, logits in columns])
+        if len(self.priors) == 2:
+            return np.c_[1 - rates, rates]
+        rates[~rates.any(axis=1)] = self.priors
+        return rates / rates.sum(axis=1, keepdims=True)
+
+    @property
+    def n_classes(self) -> int:
+        return len(self.priors)
+
+    def check_loaded(self) -> None:
+        check_array(self.priors, np.float64, (None,), within=(0, 1))
+        check(len(self.curves) == len(curved_classes(self.n_classes)), "a class has no curve")
+        check(all(isinstance(curve, Sigmoid | Steps) for curve in self.curves), "a bad curve")
+
+
+@stored("temperature")
+@dataclass(frozen=True)
+class Temperature:
+    """All classes at once: a scale on the log-probabilities, and a bias for each class."""
+
+    pool: LogPool
+
+    @classmethod
+    def fit(cls, scores: np.ndarray, y: np.ndarray, weights: np.ndarray) -> Self:
+        return cls(LogPool.fit(scores[None], y, weights))
+
+    def calibrated(self, scores: np.ndarray) -> np.ndarray:
+        return self.pool.pooled(scores[None])
+
+    @property
+    def n_classes(self) -> int:
+        return len(self.pool.bias)
+
+    def check_loaded(self) -> None:
+        check(isinstance(self.pool, LogPool) and len(self.pool.weights) == 1, "a bad calibrator")
+
+
+def curved_classes(n_classes: int) -> range:
+    """The classes that get a curve of their own."""
+    return range(1, 2) if n_classes == 2 else range(n_classes)
+
+
+def logits_of(scores: np.ndarray) -> np.ndarray:
+    """The log odds of each of the `curved_classes`, of shape (curves, rows)."""
+    # Summing the other classes keeps the digits that 1 - p would lose near 1.
+    others = scores @ (1 - np.eye(scores.shape[1]))
+    logits = np.log(np.maximum(scores, _TINY)) - np.log(np.maximum(others, _TINY))
+    return logits.T[curved_classes(scores.shape[1])]
+
+
+def _tied_groups(
+    logits: np.ndarray, hits: np.ndarray, weights: np.ndarray
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The distinct scores in order, with each one's weight of hits and its whole weight."""
+    distinct, group = np.unique(logits, return_inverse=True)
+    return distinct, np.bincount(group, weights * hits), np.bincount(group, weights)

@@ -1,0 +1,115 @@
+"""Handing a caller's pipeline its own columns, in the form that it was trained on."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from leastcost.errors import InputError
+from leastcost.modelfile import stored
+from leastcost.tables.column import Column, Kind, is_instance, to_dates
+from leastcost.tables.labels import UNMATCHED, match_labels
+from leastcost.tables.schema import Features
+from leastcost.tables.table import Table
+from leastcost.tables.typing import as_kind
+
+
+@stored("own-columns")
+@dataclass(frozen=True)
+class OwnColumns:
+    """The container of the training table, its column labels, and what each column held."""
+
+    container: str
+    labels: list[Any]
+    kinds: list[Kind]
+
+    @classmethod
+    def fit(cls, features: Features) -> "OwnColumns":
+        table = _source(features)
+        empty = table.take(np.arange(0)).native()
+        labels = list(empty.columns) if table.named else table.names
+        return cls(_container(empty), labels, [table.column(name).kind for name in table.names])
+
+    def table(self, features: Features) -> Any:
+        """The rows in the training container, with names and categories spelled as in training.
+
+        Columns that need no change pass through untouched, with their own dtypes.
+        """
+        table = _source(features)
+        native = table.native()
+        same_container = _container(native) == self.container
+        changed = {}
+        for position, name in enumerate(table.names):
+            found = table.column(name)
+            levels = features.schema.columns[position].levels
+            wanted = _respelled(as_kind(found, self.kinds[position]), levels)
+            if wanted is not found or not same_container:
+                changed[position] = _cells(wanted)
+        if same_container and not changed and table.names == features.schema.names:
+            return native
+        columns = [
+            changed[position] if position in changed else _native_column(native, position)
+            for position in range(len(self.labels))
+        ]
+        return self._assembled(columns)
+
+    def _assembled(self, columns: list[Any]) -> Any:
+        if self.container == "pandas":
+            import pandas as pd
+
+            return pd.DataFrame(dict(zip(self.labels, columns, strict=True)))
+        if self.container == "polars":
+            import polars as pl
+
+            # polars keeps an array of objects opaque, but types a list.
+            cells = [c.tolist() if _is_array_of_objects(c) else c for c in columns]
+            return pl.DataFrame(dict(zip(self.labels, cells, strict=True)))
+        numbers_only = all(kind == "number" for kind in self.kinds)
+        return np.array(columns, dtype=np.float64 if numbers_only else object).T
+
+
+def _source(features: Features) -> Table:
+    if features.source is None:
+        raise InputError(
+            "A pipeline needs the table's own columns, and this method makes new rows."
+        )
+    return features.source
+
+
+def _container(native: Any) -> str:
+    if isinstance(native, np.ndarray):
+        return "numpy"
+    return "pandas" if is_instance(native, "pandas", "DataFrame") else "polars"
+
+
+def _native_column(native: Any, position: int) -> Any:
+    return native.iloc[:, position].array if hasattr(native, "iloc") else native[:, position]
+
+
+def _is_array_of_objects(cells: Any) -> bool:
+    return isinstance(cells, np.ndarray) and cells.dtype == object
+
+
+def _respelled(column: Column, stored_levels: tuple[str, ...]) -> Column:
+    """Levels never seen stay as they are: the pipeline may read them as free text."""
+    if not stored_levels or column.levels == stored_levels:
+        return column
+    levels = tuple(
+        level if match == UNMATCHED else stored_levels[match]
+        for level, match in zip(
+            column.levels, match_labels(column.levels, stored_levels), strict=True
+        )
+    )
+    return column if levels == column.levels else replace(column, levels=levels)
+
+
+def _cells(column: Column) -> np.ndarray:
+    if column.kind == "number":
+        return column.values
+    if column.kind == "date":
+        return to_dates(column.values).astype("datetime64[us]")
+    is_boolean = set(column.levels) <= {"False", "True"}
+    if is_boolean and not column.gaps.any():
+        return np.array([level == "True" for level in column.levels])[column.values]
+    levels = [level == "True" for level in column.levels] if is_boolean else column.levels
+    return np.array([*levels, None], dtype=object)[column.values]

@@ -1,0 +1,141 @@
+"""Stacking: a combiner trained on what its members say of rows that they never saw."""
+
+from typing import Any
+
+import numpy as np
+
+from leastcost.engine.threads import parallel_map
+from leastcost.errors import InputError, require_number
+from leastcost.evaluation.folds import Folds
+from leastcost.learners.adapter import new_member, seeded
+from leastcost.learners.base import Learner
+from leastcost.learners.pooling import LogPool
+from leastcost.learners.two_stage import TwoStageLearner
+from leastcost.modelfile import check, stored
+from leastcost.tables.schema import Features
+
+
+@stored("stacking")
+class Stacking(TwoStageLearner):
+    """Members fitted on all rows, and a combiner fitted on their held-out probabilities.
+
+    `estimators` lists any learners or scikit-learn classifiers. The default `combiner` pools
+    their log-probabilities with non-negative weights, which also calibrates them; any learner
+    may take its place. The held-out rows come from `n_folds` folds, or from one `holdout` share.
+
+    A subclass with its own members overrides `_members`, and `_folds` if it lacks those settings.
+    """
+
+    combiner: Any = None
+    combiner_: Any
+
+    def __init__(
+        self,
+        estimators: Any,
+        combiner: Any = None,
+        *,
+        n_folds: int = 5,
+        holdout: float | None = None,
+        n_jobs: int | None = None,
+        random_state: Any = 0,
+    ) -> None:
+        self.estimators = estimators
+        self.combiner = combiner
+        self.n_folds = n_folds
+        self.holdout = holdout
+        self.n_jobs = n_jobs
+        self.random_state = random_state
+
+    def _members(self, features: Features, y: np.ndarray) -> list[Learner]:
+        """The members, unfitted."""
+        if not isinstance(self.estimators, list | tuple) or not self.estimators:
+            raise InputError(f"estimators is {self.estimators!r}. Give a list of classifiers.")
+        rng = self._rng()
+        # scikit-learn's own stack takes (name, estimator) pairs.
+        estimators = [item[-1] if isinstance(item, tuple) else item for item in self.estimators]
+        return [seeded(new_member(estimator, Learner), rng) for estimator in estimators]
+
+    def _folds(self, y: np.ndarray) -> Folds:
+        if self.holdout is None:
+            require_number("n_folds", self.n_folds, 2, whole=True)
+            return Folds.make(y, self._rng(), self.n_folds)
+        require_number("holdout", self.holdout, 0.01, 0.99)
+        return _holdout(y, self.holdout, self._rng())
+
+    def _fit_on_folds(
+        self, features: Features, y: np.ndarray, weights: np.ndarray, folds: Folds
+    ) -> np.ndarray:
+        self.estimators_ = self._members(features, y)
+        scores = self._fit_members(features, y, weights, folds)
+        tested = ~np.isnan(scores[:, :, 0]).any(axis=0)
+        held_out = np.full(scores.shape[1:], np.nan)
+        if self.combiner is None or not weights[tested].any():
+            self.combiner_ = LogPool.fit(scores, y, weights)
+            held_out[tested] = self.combiner_.pooled(scores[:, tested])
+            return held_out
+        self.combiner_ = seeded(new_member(self.combiner, Learner), self._rng())
+        # A free-form combiner can memorise its rows, so its own output is held out as well.
+        y, weights = y[tested], weights[tested]
+        inner_folds = _among_tested(folds, tested) or Folds.make(y, self._rng())
+        held_out[tested] = self.combiner_.fit_held_out(
+            _as_features(scores[:, tested]), y, weights, self.classes_, inner_folds
+        )
+        return held_out
+
+    def _fit_members(
+        self, features: Features, y: np.ndarray, weights: np.ndarray, folds: Folds
+    ) -> np.ndarray:
+        """Fit `estimators_`, and give their held-out probabilities as (members, rows, classes)."""
+
+        def fit(member: Learner) -> np.ndarray:
+            return member.fit_held_out(features, y, weights, self.classes_, folds)
+
+        return np.stack(parallel_map(fit, self.estimators_, self.n_jobs, "Fitting members"))
+
+    def _predict_proba(self, features: Features) -> np.ndarray:
+        scores = np.stack(
+            parallel_map(lambda m: m.predict_proba(features), self.estimators_, self.n_jobs)
+        )
+        if isinstance(self.combiner_, LogPool):
+            return self.combiner_.pooled(scores)
+        return self.combiner_.predict_proba(_as_features(scores))
+
+    def _check_fitted_state(self) -> None:
+        super()._check_fitted_state()
+        learners, n_classes = list(self.estimators_), len(self.classes_)
+        if isinstance(self.combiner_, LogPool):
+            sizes = len(self.combiner_.weights), len(self.combiner_.bias)
+            check(sizes == (len(learners), n_classes), "a combiner does not match its members")
+        else:
+            learners.append(self.combiner_)
+        check_members(learners, self)
+
+
+def check_members(members: Any, owner: Learner) -> None:
+    """Require the members of a loaded model to be fitted learners with its classes."""
+    check(isinstance(members, list) and members, "a model has no members")
+    for member in members:
+        check(isinstance(member, Learner) and hasattr(member, "schema_"), "a member is not fitted")
+        check(len(member.classes_) == len(owner.classes_), "a member has other classes")
+
+
+def _holdout(y: np.ndarray, share: float, rng: np.random.Generator) -> Folds:
+    """One stratified split that tests about `share` of the rows."""
+    shuffled = rng.permutation(len(y))
+    by_class = shuffled[np.argsort(y[shuffled], kind="stable")]
+    is_test = np.diff(np.floor(np.arange(len(y) + 1) * share + 0.5)) > 0
+    train, test = np.sort(by_class[~is_test]), np.sort(by_class[is_test])
+    return Folds([(train, test)] if len(train) and len(test) else [])
+
+
+def _among_tested(folds: Folds, tested: np.ndarray) -> Folds | None:
+    """The folds, renumbered for the tested rows alone, if any of them still has training rows."""
+    position = np.cumsum(tested) - 1
+    splits = [(position[a[tested[a]]], position[b[tested[b]]]) for a, b in folds.splits]
+    usable = [(train, test) for train, test in splits if len(train) and len(test)]
+    return Folds(usable, folds.independent) if usable else None
+
+
+def _as_features(scores: np.ndarray) -> Features:
+    """A column for each member and class. With two classes, the second says it all."""
+    return Features.numeric(np.hstack(list(scores[:, :, 1:] if scores.shape[2] == 2 else scores)))
