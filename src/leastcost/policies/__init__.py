@@ -1,1 +1,6 @@
 """Policies take costs and give actions."""
+
+from leastcost.policies.base import Policy
+from leastcost.policies.decider import Decider
+
+__all__ = ["Decider", "Policy"]

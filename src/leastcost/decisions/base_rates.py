@@ -1,0 +1,148 @@
+"""Correcting for outcomes that are rarer or commoner than they were in training."""
+
+from collections.abc import Mapping, Sequence
+from numbers import Real
+from typing import Any
+
+import numpy as np
+
+from leastcost.errors import InputError, listing, notify
+from leastcost.tables.labels import UNMATCHED, label_text, match_labels
+
+ESTIMATE = "estimate"
+
+_SUM_TOLERANCE = 2e-3  # Rates typed to three places, such as thirds, still sum to 1.
+_MOST_ROUNDS = 2_000
+_CONVERGED = 1e-9
+# An estimated rate is called rough if its standard error is above this share of it.
+_ROUGH = 0.25
+
+
+def rates_of(
+    given: Any, outcomes: Sequence[Any], usual: np.ndarray | None, setting: str = "base_rates"
+) -> np.ndarray:
+    """A rate for each outcome, from a mapping such as {"fraud": 0.01} or {"fraud": "1%"}.
+
+    Outcomes that are not named share the rest in proportion to their `usual` rates.
+    """
+    rates = _named_rates(given, outcomes, setting)
+    unnamed = np.isnan(rates)
+    shares = np.ones(len(rates)) if usual is None else usual
+    if usual is None and unnamed.sum() > 1:
+        raise InputError(f"{setting} lacks {_listed(outcomes, unnamed)}. Give each one's rate.")
+    if (unseen := (shares == 0) & (rates > 0)).any():
+        raise InputError(
+            f"{setting} gives a rate for {_listed(outcomes, unseen)}, which no training row had. "
+            "Train on rows that include it."
+        )
+    rest, others = 1 - np.nansum(rates), shares[unnamed].sum()
+    if rest <= 0 if others else abs(rest) > _SUM_TOLERANCE:
+        raise InputError(
+            f"The rates in {setting} sum to {1 - rest:g}. They must sum to 1, or to less if an "
+            "outcome is left out to take the rest."
+        )
+    rates[unnamed] = rest * shares[unnamed] / (others or 1)
+    return rates / rates.sum()
+
+
+def shifted(probabilities: np.ndarray, trained: np.ndarray, true: np.ndarray) -> np.ndarray:
+    """Probabilities learned at the `trained` rates, as they would be at the `true` ones.
+
+    This assumes that each outcome's cases look as they did in training (Elkan 2001).
+    """
+    tilted = probabilities * _ratios(true, trained)
+    totals = tilted.sum(axis=1, keepdims=True)
+    # A row that is certain of an outcome now ruled out says nothing about the others.
+    return np.divide(tilted, totals, out=np.tile(true, (len(tilted), 1)), where=totals > 0)
+
+
+def estimated_rates(probabilities: np.ndarray, trained: np.ndarray) -> np.ndarray:
+    """The rates under which an unlabelled batch is likeliest (Saerens et al. 2002).
+
+    One extra case at the trained rates keeps a small batch from ruling an outcome out.
+    """
+    likelihoods = probabilities * _ratios(np.ones(len(trained)), trained)
+    rates = trained
+    for _ in range(_MOST_ROUNDS):
+        counts = rates * ((1 / (likelihoods @ rates)) @ likelihoods)
+        previous, rates = rates, (counts + trained) / (len(likelihoods) + 1)
+        if np.abs(rates - previous).max() < _CONVERGED:
+            break
+    return rates
+
+
+def corrected(
+    probabilities: np.ndarray, outcomes: Sequence[Any], trained: np.ndarray, base_rates: Any
+) -> tuple[np.ndarray, dict[Any, float]]:
+    """Probabilities at `base_rates`, which is a mapping or "estimate", and the rates used."""
+    if isinstance(base_rates, str) and base_rates == ESTIMATE:
+        rates = estimated_rates(probabilities, trained)
+        result = shifted(probabilities, trained, rates)
+        _report_estimate(result, outcomes, rates)
+    else:
+        rates = rates_of(base_rates, outcomes, trained)
+        result = shifted(probabilities, trained, rates)
+    return result, dict(zip(outcomes, rates.tolist(), strict=True))
+
+
+def observed_rates(outcomes: np.ndarray, weights: np.ndarray, n_outcomes: int) -> np.ndarray:
+    """Each outcome's share of the rows' weight."""
+    return np.bincount(outcomes, weights, n_outcomes) / weights.sum()
+
+
+def reweighted(outcomes: np.ndarray, weights: np.ndarray, rates: np.ndarray) -> np.ndarray:
+    """Row weights under which the outcomes' codes occur at `rates`."""
+    return weights * _ratios(rates, observed_rates(outcomes, weights, len(rates)))[outcomes]
+
+
+def _named_rates(given: Any, outcomes: Sequence[Any], setting: str) -> np.ndarray:
+    """The rates as given, and NaN for the outcomes that are not named."""
+    given = given.to_dict() if hasattr(given, "to_dict") else given
+    if not isinstance(given, Mapping) or not given:
+        raise InputError(f"{setting} is {given!r}. Give rates by outcome: {{'fraud': 0.01}}.")
+    rates = np.full(len(outcomes), np.nan)
+    for label, position in zip(given, match_labels(list(given), outcomes), strict=True):
+        if position == UNMATCHED or not np.isnan(rates[position]):
+            raise InputError(
+                f"{setting} names {label_text(label)!r}, which is "
+                f"{'no outcome' if position == UNMATCHED else 'there twice'}. "
+                f"The outcomes are {listing(outcomes)}."
+            )
+        rates[position] = _rate(given[label], f"{setting} for {label_text(label)!r}")
+    return rates
+
+
+def _rate(value: Any, place: str) -> float:
+    rate = value
+    if isinstance(value, str):
+        text = value.strip()
+        try:
+            rate = float(text.removesuffix("%")) / (100 if text.endswith("%") else 1)
+        except ValueError:
+            rate = None
+    if not (isinstance(rate, Real) and 0 <= float(rate) < 1):
+        raise InputError(f"{place} is {value!r}. Give a share below 1, such as 0.01 or '1%'.")
+    return float(rate)
+
+
+def _report_estimate(probabilities: np.ndarray, outcomes: Sequence[Any], rates: np.ndarray) -> None:
+    """State the estimate, and whether the batch holds enough information to trust it."""
+    information = ((probabilities - rates) ** 2).sum(axis=0)
+    rough = ((1 - rates) ** 2 > _ROUGH**2 * information) & (rates > 0)
+    found = ", ".join(f"{label_text(o)} {r:.2%}" for o, r in zip(outcomes, rates, strict=True))
+    doubt = (
+        f" The estimate for {_listed(outcomes, rough)} is rough, since the rows are few or say "
+        "little about it. Give the true rates if you know them."
+    )
+    notify(
+        f"Base rates estimated from {len(probabilities):,} rows: {found}."
+        + doubt * bool(rough.any())
+    )
+
+
+def _ratios(above: np.ndarray, below: np.ndarray) -> np.ndarray:
+    return np.divide(above, below, out=np.zeros(len(above)), where=below > 0)
+
+
+def _listed(outcomes: Sequence[Any], chosen: np.ndarray) -> str:
+    return listing(outcomes[position] for position in np.flatnonzero(chosen).tolist())

@@ -1,0 +1,97 @@
+"""Decisions for a batch of rows, as arrays and as the caller's kind of frame."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from leastcost.costs import Costs
+from leastcost.decisions.limits import Allocation, allocate, groups_of
+from leastcost.errors import InputError
+from leastcost.tables.column import Column
+from leastcost.tables.labels import folded, label_text
+from leastcost.tables.table import Table
+
+
+@dataclass(frozen=True)
+class Decisions:
+    """What to do in each row, and the figures behind it.
+
+    `actions` holds positions in `costs.actions`, and `action_labels` what each is called.
+    `probabilities` is (rows, outcomes) and `expected` is (rows, actions), in the order of the
+    costs. A policy without probabilities has neither, and may have `scores` of shape
+    (rows, actions), in which higher is better. `base_rates` are those that the probabilities
+    were corrected to, if they were.
+    """
+
+    costs: Costs
+    action_labels: np.ndarray
+    actions: np.ndarray
+    probabilities: np.ndarray | None = None
+    expected: np.ndarray | None = None
+    scores: np.ndarray | None = None
+    base_rates: dict[Any, float] | None = None
+    allocation: Allocation | None = None
+
+    @property
+    def labels(self) -> np.ndarray:
+        """Each row's action."""
+        return self.action_labels[self.actions]
+
+    def named(self, actions: np.ndarray) -> np.ndarray | Column:
+        """Codes of actions as a column for a frame, which is text if any label is."""
+        if self.action_labels.dtype.kind not in "OU":
+            return self.action_labels[actions]
+        return Column("action", "text", actions, tuple(map(label_text, self.action_labels)))
+
+    def limited(self, limits: Any, per: Any = None, table: Table | None = None) -> "Decisions":
+        """The best decisions that keep within `limits`, counted in each group of `per`."""
+        if limits is None or (isinstance(limits, dict) and not limits):
+            if per is not None:
+                raise InputError("per says how limits are counted, but there are none. Give some.")
+            return self
+        losses = self.expected if self.scores is None else -self.scores
+        if losses is None:
+            raise InputError(
+                "This method does not rank the rows, so it cannot choose which get a limited "
+                "action. Use one that gives probabilities, such as the default."
+            )
+        groups = None if per is None else groups_of(per, table, len(losses))
+        actions, allocation = allocate(losses, self.costs.actions, limits, groups)
+        if self.expected is None:
+            allocation = replace(allocation, slot_worth=None)
+        return replace(self, actions=actions, allocation=allocation)
+
+    def columns(self) -> dict[str, Any]:
+        """The columns of the frame that `decide` returns."""
+        columns: dict[str, Any] = {"decision": self.named(self.actions)}
+        if self.expected is not None:
+            columns["expected_cost"] = self.expected[np.arange(len(self.actions)), self.actions]
+        for prefix, labels, values in (
+            ("p", self.costs.outcomes, self.probabilities),
+            ("expected_cost", self.costs.actions, self.expected),
+            ("score", self.costs.actions, self.scores),
+        ):
+            if values is not None:
+                names = [f"{prefix}_{label_text(label)}" for label in labels]
+                columns.update(zip(names, values.T, strict=True))
+        if (allocation := self.allocation) is not None and allocation.slot_worth is not None:
+            for action in allocation.limited:
+                name = f"slot_worth_{label_text(self.costs.actions[action])}"
+                columns[name] = allocation.slot_worth[allocation.row_groups, action]
+        return columns
+
+
+def action_labels(costs: Costs, outcome_labels: dict[int, Any] | None = None) -> np.ndarray:
+    """What to call each action. One that is an outcome's name takes that outcome's label.
+
+    `outcome_labels` maps positions in `costs.outcomes` to the labels that the data had.
+    """
+    labels = list(costs.actions)
+    actions = [label_text(action) for action in costs.actions]
+    for outcome, label in (outcome_labels or {}).items():
+        name = label_text(costs.outcomes[outcome])
+        alike = [a for a, text in enumerate(actions) if folded(text) == folded(name)]
+        if name in actions or (len(alike) == 1 and actions[alike[0]] not in costs.outcomes):
+            labels[actions.index(name) if name in actions else alike[0]] = label
+    return np.array(labels, dtype=object if any(isinstance(x, str) for x in labels) else None)

@@ -1,0 +1,112 @@
+"""The main policy: calibrated probabilities, then the action of least expected cost."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from leastcost import learners
+from leastcost.costs import Costs
+from leastcost.decisions.base_rates import corrected, shifted
+from leastcost.decisions.result import Decisions
+from leastcost.decisions.rule import expected_costs
+from leastcost.errors import require_choice
+from leastcost.learners.base import Learner
+from leastcost.learners.calibration import METHODS, Calibrated
+from leastcost.modelfile import check, stored
+from leastcost.policies.base import Policy
+from leastcost.policies.summary import UNTESTED
+from leastcost.policies.training import Training
+from leastcost.tables.schema import Features
+from leastcost.tables.table import Table
+
+
+@stored("decider")
+class Decider(Policy):
+    """Learns calibrated probabilities, and takes the action of least expected cost in each row.
+
+    Without `costs`, every error costs 1. New costs, limits and base rates need no refit.
+
+    `estimator` is a learner or any scikit-learn classifier; the default pools several.
+    `calibration` is "auto", "none", or a method of `Calibrated`. `base_rates` are the outcomes'
+    true rates, for rows that were sampled by outcome.
+
+    Columns in `ignore` are not features, and nor are identifiers unless they are in `keep`. A
+    cost column that gives the outcome away must be in `realised`, if it is known only afterwards
+    and is to be forecast, or else in `known`.
+    """
+
+    takes_new_costs = True
+    gives_probabilities = True
+
+    def __init__(
+        self,
+        costs: Costs | None = None,
+        estimator: Any = None,
+        *,
+        calibration: str = "auto",
+        ignore: Sequence[str] = (),
+        keep: Sequence[str] = (),
+        realised: Sequence[str] = (),
+        known: Sequence[str] = (),
+        base_rates: Mapping[Any, Any] | None = None,
+        n_jobs: int | None = None,
+        random_state: Any = 0,
+    ) -> None:
+        super().__init__(
+            costs,
+            ignore=ignore,
+            keep=keep,
+            realised=realised,
+            known=known,
+            base_rates=base_rates,
+            n_jobs=n_jobs,
+            random_state=random_state,
+        )
+        self.estimator = estimator
+        self.calibration = calibration
+
+    def predict_proba(self, X: Any) -> np.ndarray:
+        """Probabilities at the true base rates, free of costs, in the order of `classes_`."""
+        features = self._encoded(self._table(X))
+        return self._at_true_rates(self.learner_.predict_proba(features))
+
+    def _train(self, training: Training) -> np.ndarray:
+        self.learner_ = training.learner(self._unfitted_learner())
+        held_out = self.learner_.fit_held_out(
+            training.features, training.y, training.sample_weights, training.classes, training.folds
+        )
+        expected = expected_costs(self._at_true_rates(held_out), training.foreseen)
+        return np.where(np.isnan(held_out[:, 0]), UNTESTED, expected.argmin(axis=1))
+
+    def _unfitted_learner(self) -> Any:
+        require_choice("calibration", self.calibration, ["none", *METHODS])
+        estimator = learners.Blend() if self.estimator is None else self.estimator  # type: ignore
+        is_calibrated = isinstance(estimator, Calibrated) or type(estimator).__name__ == "Blend"
+        if self.calibration == "none" or (self.calibration == "auto" and is_calibrated):
+            return estimator
+        return Calibrated(estimator, self.calibration, random_state=None)
+
+    def _at_true_rates(self, probabilities: np.ndarray) -> np.ndarray:
+        if self.base_rates_ is None:
+            return probabilities
+        return shifted(probabilities, self.trained_rates_, self.rates_)
+
+    def _decided(
+        self, table: Table, features: Features, costs: Costs, base_rates: Any
+    ) -> Decisions:
+        outcomes, rates = self._outcomes(costs), self.base_rates_
+        probabilities = self._at_true_rates(self.learner_.predict_proba(features))
+        probabilities = self._by_outcome(probabilities, costs)
+        if base_rates is not None:
+            usual = self._by_outcome(self.rates_, costs)
+            probabilities, rates = corrected(probabilities, costs.outcomes, usual, base_rates)
+        foreseen = self.forecasts_.foreseen(costs, outcomes, table, features)
+        expected = expected_costs(probabilities[:, outcomes], foreseen)
+        labels, actions = self._action_labels(costs), expected.argmin(axis=1)
+        return Decisions(costs, labels, actions, probabilities, expected, base_rates=rates)
+
+    def _check_fitted_state(self) -> None:
+        super()._check_fitted_state()
+        check(isinstance(self.learner_, Learner), "a decider has no learner")
+        check(len(self.learner_.classes_) == len(self.classes_), "its learner has other classes")

@@ -1,0 +1,64 @@
+"""Recognising the training rows again, in any order or file format, without keeping them."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from leastcost.modelfile import check, check_array, stored
+from leastcost.tables.schema import Features
+
+_SAMPLE_SIZE = 1_024
+# Beyond this share of repeated training rows, a match says nothing about where a row came from.
+_MOST_REPEATED = 0.5
+
+
+@stored("fingerprint")
+@dataclass(frozen=True)
+class Fingerprint:
+    """The sum of all the rows' 32-bit hashes, and the least of them as a sample.
+
+    `repeated` is the share of rows that have a twin, which is about the chance that a fresh row
+    equals a training row.
+    """
+
+    total: int
+    sample: np.ndarray
+    repeated: float
+
+    @classmethod
+    def of(cls, features: Features, y: np.ndarray) -> "Fingerprint":
+        hashes = _row_hashes(features, y)
+        distinct, counts = np.unique(hashes, return_counts=True)
+        repeated = float(counts[counts > 1].sum() / len(hashes))
+        return cls(int(hashes.sum(dtype=np.uint64)), distinct[:_SAMPLE_SIZE].copy(), repeated)
+
+    def share_in(self, features: Features, y: np.ndarray) -> float:
+        """1 for the training table; otherwise the share of rows from it, or 0 if within chance."""
+        hashes = _row_hashes(features, y)
+        if int(hashes.sum(dtype=np.uint64)) == self.total:
+            return 1.0
+        if len(self.sample) == _SAMPLE_SIZE:
+            hashes = hashes[hashes <= self.sample[-1]]
+        if not len(hashes) or self.repeated > _MOST_REPEATED:
+            return 0.0
+        excess = np.isin(hashes, self.sample).mean() - self.repeated
+        chance = max(self.repeated, 1 / len(self.sample))
+        noise = np.sqrt(chance * (1 / len(hashes) + 2 / len(self.sample)))
+        return float(excess / (1 - self.repeated)) if excess > 4 * noise else 0.0
+
+    def check_loaded(self) -> None:
+        check_array(self.sample, np.uint32, (None,))
+        check(len(self.sample) and 0 <= self.repeated <= 1, "bad fingerprint")
+
+
+def _row_hashes(features: Features, y: np.ndarray) -> np.ndarray:
+    """Numbers are hashed as float32, since text formats keep fewer digits than a float64 has."""
+    hashes = y.astype(np.uint64) + np.uint64(1)
+    with np.errstate(over="ignore"):
+        for column in features.columns:
+            # Adding zero turns -0.0 into 0.0, and gaps come with many bit patterns.
+            cells = np.where(np.isnan(column), np.inf, column + 0.0).astype(np.float32)
+            hashes *= np.uint64(0x9E3779B97F4A7C15)
+            hashes ^= hashes >> np.uint64(29)
+            hashes += cells.view(np.uint32)
+    return (hashes * np.uint64(0xBF58476D1CE4E5B9) >> np.uint64(32)).astype(np.uint32)

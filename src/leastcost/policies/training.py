@@ -1,0 +1,65 @@
+"""The checked rows that a policy trains on."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from leastcost.errors import InputError
+from leastcost.evaluation.folds import Folds
+from leastcost.learners.adapter import new_member, parts_of, seeded
+from leastcost.learners.base import Learner, Model
+from leastcost.tables.schema import Features
+from leastcost.tables.table import Table
+
+
+@dataclass(frozen=True)
+class Training:
+    """What `Policy._train` is given.
+
+    `y` holds int32 positions in `classes`. `weights` make the outcomes occur at their true rates,
+    if those were given; `sample_weights` are the caller's own. `costs` and `foreseen` are
+    (rows or 1, classes, actions), with actions in the order of `Policy.costs_`. They differ only
+    with realised columns: `costs` then has each row's real costs under its own outcome, and
+    `foreseen` has only what could have been expected when deciding.
+    """
+
+    features: Features
+    y: np.ndarray
+    classes: np.ndarray
+    weights: np.ndarray
+    sample_weights: np.ndarray
+    costs: np.ndarray
+    foreseen: np.ndarray
+    folds: Folds
+    groups: np.ndarray | None
+    rng: np.random.Generator
+    n_jobs: int | None
+
+    @property
+    def incurred(self) -> np.ndarray:
+        """What each action would have cost in each row, as (rows, actions)."""
+        return self.costs[np.arange(len(self.y)) if len(self.costs) > 1 else 0, self.y]
+
+    def learner(self, estimator: Any) -> Learner:
+        """An unfitted copy of any classifier, with the policy's threads and a seed from it."""
+        return prepared(new_member(estimator, Learner), self.rng, self.n_jobs)
+
+
+def prepared(model: Any, rng: np.random.Generator, n_jobs: int | None) -> Any:
+    """Set each unset `random_state` in place, and `n_jobs` in this package's own models."""
+    for part in parts_of(model):
+        if isinstance(part, Model) and part.get_params(deep=False).get("n_jobs", 1) is None:
+            part.set_params(n_jobs=n_jobs)
+    return seeded(model, rng)
+
+
+def values_or_column(given: Any, table: Table, role: str, reserved: dict[str, str]) -> Any:
+    """`given`, or the column that it names, which is then noted in `reserved`."""
+    if not isinstance(given, str):
+        return given
+    name = table.require(given, f"named as {role}")
+    if not table.named:
+        raise InputError(f"An array has no column names. Give the values for {role}.")
+    reserved[name] = role
+    return table.select([name]).native()[name]
