@@ -21,15 +21,12 @@ _OPTIONS = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
 
 def kernel(function: Function) -> Function:
     """Compile a function that Python calls. It releases the GIL and is cached on disk."""
-    folder = _cache_folder(Path(function.__code__.co_filename))
-    if folder is None:
-        return numba.njit(**_OPTIONS)(function)
-    # Numba reads this setting once, while decorating, so other packages' caches stay put.
-    usual, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(folder)
-    try:
-        return numba.njit(cache=True, **_OPTIONS)(function)
-    finally:
-        numba.config.CACHE_DIR = usual
+    return _cached(function)
+
+
+def leaf_kernel(function: Function) -> Function:
+    """A `kernel` that works in its caller's arrays, so it skips the counting of references."""
+    return _cached(function, _nrt=False)
 
 
 def helper(function: Function) -> Function:
@@ -40,6 +37,23 @@ def helper(function: Function) -> Function:
 def leaf_helper(function: Function) -> Function:
     """A `helper` that creates and returns no array, so it skips the counting of references."""
     return numba.njit(no_cpython_wrapper=True, _nrt=False, **_OPTIONS)(function)
+
+
+def vector_helper(function: Function) -> Function:
+    """A `leaf_helper` whose sums may be reordered into SIMD lanes. It must meet no NaN."""
+    return numba.njit(no_cpython_wrapper=True, _nrt=False, fastmath=True, **_OPTIONS)(function)
+
+
+def _cached(function: Function, **options: Any) -> Function:
+    folder = _cache_folder(Path(function.__code__.co_filename))
+    if folder is None:
+        return numba.njit(**_OPTIONS, **options)(function)
+    # Numba reads this setting once, while decorating, so other packages' caches stay put.
+    usual, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(folder)
+    try:
+        return numba.njit(cache=True, **_OPTIONS, **options)(function)
+    finally:
+        numba.config.CACHE_DIR = usual
 
 
 @cache

@@ -1,6 +1,8 @@
 """What every learner shares: checking input once, at the boundary, and saving."""
 
 import os
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any, Self
 
 import numpy as np
@@ -68,13 +70,18 @@ class Model(BaseEstimator):
     def _training_features(self, X: Any) -> Features:
         return X if isinstance(X, Features) else Schema.learn(self._training_table(X))
 
-    def _fit_whole(self, features: Features, y: np.ndarray, weights: np.ndarray) -> Self:
+    @contextmanager
+    def _fitting(self, features: Features) -> Iterator[None]:
         self.schema_ = features.schema
         try:
-            self._fit(features, y, weights)
+            yield
         except BaseException:
             del self.schema_  # A half-fitted model must not predict.
             raise
+
+    def _fit_whole(self, features: Features, y: np.ndarray, weights: np.ndarray) -> Self:
+        with self._fitting(features):
+            self._fit(features, y, weights)
         return self
 
     def _fit(self, features: Features, y: np.ndarray, weights: np.ndarray) -> None:
@@ -125,21 +132,28 @@ class Learner(ClassifierMixin, Model):
     ) -> np.ndarray:
         """Fit, and give each training row's probabilities from a model that never saw it.
 
-        Rows that no fold tests get NaN. Learners that get such probabilities for free, out of
-        bag or from their own folds, override this.
+        Rows that no fold tests get NaN.
         """
+        self.classes_ = classes
+        with self._fitting(features):
+            return self._fit_held_out(features, y, weights, folds)
+
+    def _fit_held_out(
+        self, features: Features, y: np.ndarray, weights: np.ndarray, folds: Folds
+    ) -> np.ndarray:
+        """Refit on each fold. Learners with a shortcut, such as out-of-bag rows, override this."""
 
         def predict_fold(split: Split) -> np.ndarray:
             train, test = split
-            fitted = clone(self).fit_encoded(
-                features.take(train), y[train], weights[train], classes
-            )
-            return fitted.predict_proba(features.take(test))
+            if not weights[train].any():
+                return np.full((len(test), len(self.classes_)), np.nan)
+            rows = features.take(train), y[train], weights[train]
+            return clone(self).fit_encoded(*rows, self.classes_).predict_proba(features.take(test))
 
         n_jobs = getattr(self, "n_jobs", 1)
         predictions = parallel_map(predict_fold, folds.splits, n_jobs, "Fitting folds")
-        self.fit_encoded(features, y, weights, classes)
-        return folds.gathered(predictions, (len(y), len(classes)))
+        self._fit(features, y, weights)
+        return folds.gathered(predictions, (len(y), len(self.classes_)))
 
     def predict_proba(self, X: Any) -> np.ndarray:
         """The probability of each class, of shape (rows, classes), in the order of `classes_`."""

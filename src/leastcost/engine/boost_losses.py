@@ -1,0 +1,84 @@
+"""The losses that boosting can minimise. Scores and targets are float32 (outputs, rows)."""
+
+import numpy as np
+
+from leastcost.engine.jit import vector_helper
+
+SQUARED = 0  # The target is a number.
+LOGISTIC = 1  # The target is 0 or 1, and the score is its log-odds.
+SOFTMAX = 2  # The targets indicate the class, and the scores are log-probabilities.
+EXPECTED_COST = 3  # The targets are each action's cost, and the softmax is a soft decision.
+
+
+@vector_helper
+def fill_derivatives(
+    loss: int,
+    scores: np.ndarray,
+    targets: np.ndarray,
+    weights: np.ndarray,
+    gradients: np.ndarray,
+    curvatures: np.ndarray,
+    spare: np.ndarray,
+) -> None:
+    """Write the weighted first and second derivatives of each row's loss. `spare` is scratch."""
+    n_outputs, n_rows = scores.shape
+    one = np.float32(1)
+    if loss == SQUARED:
+        for row in range(n_rows):
+            gradients[0, row] = (scores[0, row] - targets[0, row]) * weights[row]
+            curvatures[0, row] = weights[row]
+        return
+    if loss == LOGISTIC:
+        for row in range(n_rows):
+            p = one / (one + _exp(-scores[0, row]))
+            gradients[0, row] = (p - targets[0, row]) * weights[row]
+            curvatures[0, row] = p * (one - p) * weights[row]
+        return
+
+    shares = curvatures
+    _fill_softmax(scores, shares, spare)
+    if loss == SOFTMAX:
+        for output in range(n_outputs):
+            for row in range(n_rows):
+                p = shares[output, row]
+                gradients[output, row] = (p - targets[output, row]) * weights[row]
+                curvatures[output, row] = p * (one - p) * weights[row]
+        return
+
+    for row in range(n_rows):
+        spare[row] = 0
+    for output in range(n_outputs):
+        for row in range(n_rows):
+            spare[row] += shares[output, row] * targets[output, row]
+    for output in range(n_outputs):
+        for row in range(n_rows):
+            gradient = shares[output, row] * (targets[output, row] - spare[row]) * weights[row]
+            # The true curvature changes sign and vanishes at even odds; this bounds its size.
+            gradients[output, row], curvatures[output, row] = gradient, abs(gradient)
+
+
+@vector_helper
+def _fill_softmax(scores: np.ndarray, shares: np.ndarray, spare: np.ndarray) -> None:
+    n_outputs, n_rows = scores.shape
+    for row in range(n_rows):
+        spare[row] = 0
+    for output in range(n_outputs):
+        for row in range(n_rows):
+            shares[output, row] = _exp(scores[output, row])
+            spare[row] += shares[output, row]
+    for output in range(n_outputs):
+        for row in range(n_rows):
+            shares[output, row] /= spare[row]
+
+
+@vector_helper
+def _exp(x: np.float32) -> np.float32:
+    """exp(x) to four digits, for x clipped to +-32. Unlike libm's, it runs in SIMD lanes."""
+    limit = np.float32(32)
+    small = (limit if x > limit else -limit if x < -limit else x) * np.float32(1 / 64)
+    value = np.float32(1 / 720)
+    for coefficient in (1 / 120, 1 / 24, 1 / 6, 1 / 2, 1.0, 1.0):
+        value = value * small + np.float32(coefficient)
+    for _ in range(6):
+        value *= value
+    return value

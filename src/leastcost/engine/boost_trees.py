@@ -1,0 +1,46 @@
+"""Symmetric trees, which ask one question at each level, and prediction from them.
+
+A row's leaf is the number whose bits are its answers, so whole columns are routed in SIMD lanes.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from leastcost.engine.jit import leaf_helper, leaf_kernel
+
+MAX_DEPTH = 8  # A leaf's number fits a byte.
+
+
+class SymmetricTrees(NamedTuple):
+    questions: np.ndarray  # int32 (trees, depth, 3): a column, and `low` and `span` of its bins
+    values: np.ndarray  # float32 (trees, outputs, 2 ** depth)
+
+
+@leaf_helper
+def answer(cells: np.ndarray, question: np.ndarray, level: int, leaves: np.ndarray) -> None:
+    """Set bit `level` in the leaf number of each row that goes right. Level 0 starts afresh."""
+    bins = cells[question[0]]
+    low, span = np.uint8(question[1]), np.uint8(question[2])
+    bit, kept = np.uint8(1 << level), np.uint8((1 << level) - 1)
+    for row in range(len(leaves)):
+        leaves[row] = leaves[row] & kept | (bit if np.uint8(bins[row] - low) > span else np.uint8(0))
+
+
+@leaf_helper
+def add_leaf_values(values: np.ndarray, leaves: np.ndarray, scores: np.ndarray) -> None:
+    for output in range(len(values)):
+        by_leaf, by_row = values[output], scores[output]
+        for row in range(len(leaves)):
+            by_row[row] += by_leaf[leaves[row]]
+
+
+@leaf_kernel
+def add_scores(
+    trees: SymmetricTrees, cells: np.ndarray, leaves: np.ndarray, scores: np.ndarray
+) -> None:
+    """Add every tree's values to `scores` (outputs, rows). `leaves` is uint8 scratch."""
+    for tree in range(len(trees.questions)):
+        for level in range(trees.questions.shape[1]):
+            answer(cells, trees.questions[tree, level], level, leaves)
+        add_leaf_values(trees.values[tree], leaves, scores)

@@ -1,0 +1,198 @@
+"""Growing random trees on binned rows."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from leastcost.engine.bins import MAX_BINS, Binned
+from leastcost.engine.bits import random_below, random_bits
+from leastcost.engine.forest_nodes import LEAF_SPAN, MAX_DRAWS, Trees, packed_node, times_drawn
+from leastcost.engine.forest_splits import (
+    BEST_CUT,
+    NO_SPLIT,
+    Tallies,
+    best_question,
+    packed_entry,
+    tally_classes,
+)
+from leastcost.engine.jit import leaf_helper, leaf_kernel
+
+
+class TreeRules(NamedTuple):
+    max_columns: int
+    min_leaf: int
+    max_depth: int
+    random_cuts: bool
+    bootstrap: bool
+
+
+class Sample(NamedTuple):
+    """What is known of each training row, beside its cells."""
+
+    labels: np.ndarray  # int32
+    weights: np.ndarray  # int64, from `integer_weights`
+    units: np.ndarray  # int64: rows of one unit enter and leave a bootstrap together
+
+
+class _Scratch(NamedTuple):
+    entries: np.ndarray
+    spill: np.ndarray
+    columns: np.ndarray
+    pending: np.ndarray  # (start, stop, node, depth) of the nodes still to grow
+
+
+def integer_weights(weights: np.ndarray) -> np.ndarray:
+    """Weights scaled so that any bootstrap's fit 24 bits each, and 31 bits in sum."""
+    scale = min(2**24 / weights.max(), 2**31 / weights.sum()) / (MAX_DRAWS + 1)
+    return np.maximum(np.rint(weights * scale), weights > 0).astype(np.int64)
+
+
+def grow_trees(
+    binned: Binned, sample: Sample, n_classes: int, rules: TreeRules, seeds: np.ndarray
+) -> Trees:
+    """One tree for each seed."""
+    n_columns, n_rows = binned.cells.shape
+    most_leaves = len(seeds) * (n_rows // rules.min_leaf + 1)
+    trees = Trees(
+        np.empty(2 * most_leaves, np.int64),
+        np.empty(2 * most_leaves, np.int32),
+        np.empty((most_leaves, n_classes), np.float32),
+        *np.zeros((2, len(seeds) + 1), np.int64),
+    )
+    tallies = Tallies(
+        np.zeros(MAX_BINS * n_classes, np.int64),
+        *np.zeros((2, n_classes), np.int64),
+        np.zeros(n_classes + 1, np.uint8),
+        np.zeros(MAX_BINS + 1, np.uint8),
+    )
+    entries, spill = np.empty((2, n_rows + 1), np.int64)
+    scratch = _Scratch(entries, spill, np.arange(n_columns), np.empty((64, 4), np.int64))
+    _grow_each(binned, sample, rules, seeds, tallies, scratch, trees)
+    return trees._replace(
+        nodes=trees.nodes[: trees.node_starts[-1]].copy(),
+        leaves=trees.leaves[: trees.node_starts[-1]].copy(),
+        mixtures=trees.mixtures[: trees.mixture_starts[-1]].copy(),
+    )
+
+
+@leaf_kernel
+def _grow_each(
+    binned: Binned,
+    sample: Sample,
+    rules: TreeRules,
+    seeds: np.ndarray,
+    tallies: Tallies,
+    scratch: _Scratch,
+    trees: Trees,
+) -> None:
+    for tree in range(len(seeds)):
+        seed, pending = seeds[tree], scratch.pending
+        nodes = trees.nodes[trees.node_starts[tree] :]
+        leaves = trees.leaves[trees.node_starts[tree] :]
+        mixtures = trees.mixtures[trees.mixture_starts[tree] :]
+        start, stop, node, depth = 0, _draw(sample, seed, rules.bootstrap, scratch.entries), 0, 0
+        n_nodes, n_mixtures, n_pending = 1, 0, 0
+        while True:
+            entries = scratch.entries[start:stop]
+            n_present, total = tally_classes(entries, tallies)
+            column, low, high = -1, 0, 0
+            if n_present > 1 and len(entries) >= 2 * rules.min_leaf and depth < rules.max_depth:
+                node_seed = seed + (node + 1 << 32)
+                column, low, high = _choose(
+                    binned, entries, rules, tallies, n_present, total, scratch.columns, node_seed
+                )
+            if column >= 0:
+                nodes[node], leaves[node] = packed_node(n_nodes, column, low, high - low), 0
+                middle = start + _partition(entries, scratch.spill, binned.cells[column], low, high)
+                # The larger child waits, so that at most log2(rows) nodes are ever pending.
+                waiting, depth = pending[n_pending], depth + 1
+                if middle - start < stop - middle:
+                    waiting[0], waiting[1], waiting[2] = middle, stop, n_nodes + 1
+                    stop, node = middle, n_nodes
+                else:
+                    waiting[0], waiting[1], waiting[2] = start, middle, n_nodes
+                    start, node = middle, n_nodes + 1
+                waiting[3], n_pending, n_nodes = depth, n_pending + 1, n_nodes + 2
+                continue
+
+            nodes[node], leaves[node] = packed_node(node, 0, 0, LEAF_SPAN), tallies.present[0]
+            if n_present > 1:
+                for label in range(len(tallies.by_class)):
+                    mixtures[n_mixtures, label] = (tallies.by_class[label] >> 32) / (total >> 32)
+                leaves[node] = len(tallies.by_class) + n_mixtures
+                n_mixtures += 1
+            if n_pending == 0:
+                break
+            n_pending -= 1
+            waiting = pending[n_pending]
+            start, stop, node, depth = waiting[0], waiting[1], waiting[2], waiting[3]
+        trees.node_starts[tree + 1] = trees.node_starts[tree] + n_nodes
+        trees.mixture_starts[tree + 1] = trees.mixture_starts[tree] + n_mixtures
+
+
+@leaf_helper
+def _draw(sample: Sample, seed: int, bootstrap: bool, entries: np.ndarray) -> int:
+    """Write the entries of one tree's rows, and count them. An empty bootstrap takes every row."""
+    n_entries = 0
+    for resample in (bootstrap, False):
+        for row in range(len(sample.labels)):
+            weight = sample.weights[row] * (times_drawn(seed, sample.units[row]) if resample else 1)
+            entries[np.uint64(n_entries)] = packed_entry(row, weight, sample.labels[row])
+            n_entries += weight > 0
+        if n_entries > 0:
+            break
+    return n_entries
+
+
+@leaf_helper
+def _choose(
+    binned: Binned,
+    entries: np.ndarray,
+    rules: TreeRules,
+    tallies: Tallies,
+    n_present: int,
+    total: int,
+    columns: np.ndarray,
+    seed: int,
+) -> tuple[int, int, int]:
+    """The best question among some random columns, drawing more while none of them can split."""
+    best_gain, best_column, best_low, best_high = NO_SPLIT, -1, 0, 0
+    for tried in range(len(columns)):
+        if tried >= rules.max_columns and best_column >= 0:
+            break
+        drawn = np.uint64(tried + random_below(seed, 2 * tried, len(columns) - tried))
+        column = np.uint64(columns[drawn])
+        columns[drawn], columns[tried] = columns[tried], column
+        gain, low, high = best_question(
+            entries,
+            binned.cells[column],
+            binned.n_bins[column],
+            binned.is_category[column],
+            tallies,
+            n_present,
+            total,
+            rules.min_leaf,
+            random_bits(seed, 2 * tried + 1) if rules.random_cuts else BEST_CUT,
+        )
+        if gain > best_gain:
+            best_gain, best_column, best_low, best_high = gain, np.int64(column), low, high
+    return best_column, best_low, best_high
+
+
+@leaf_helper
+def _partition(
+    entries: np.ndarray, spill: np.ndarray, cells: np.ndarray, low: int, high: int
+) -> int:
+    """Move the entries that go left to the front, and count them.
+
+    Order is kept, so cells are read forwards. Writing to both sides avoids a branch.
+    """
+    n_left = 0
+    for i in range(len(entries)):
+        entry = entries[i]
+        entries[np.uint64(n_left)] = spill[np.uint64(i - n_left)] = entry
+        n_left += np.uint8(cells[np.uint64(entry >> 32)] - low) <= high - low
+    right = entries[n_left:]
+    for i in range(len(right)):
+        right[i] = spill[i]
+    return n_left

@@ -1,0 +1,143 @@
+"""Boosting on any of the engine's losses, with early stopping.
+
+One booster grows for each fold. They advance together, stop at the round with the least held-out
+loss, and are averaged. That wastes no rows, and gives out-of-fold scores for free.
+"""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from leastcost import progress
+from leastcost.engine.bins import Binned
+from leastcost.engine.boost_losses import LOGISTIC, SOFTMAX, SQUARED
+from leastcost.engine.boost_rounds import BoostRules, boost
+from leastcost.engine.boost_trees import MAX_DEPTH, SymmetricTrees, add_scores
+from leastcost.engine.threads import parallel_map, row_blocks
+from leastcost.evaluation.folds import Split
+from leastcost.learners.binning import Binning
+from leastcost.modelfile import check, check_array, stored
+from leastcost.tables.schema import Features
+
+_ROWS_PER_BLOCK = 2048
+_ROUNDS_PER_STEP = 10
+_LEAST_PATIENCE = 30
+_LEAST_PROGRESS = 2e-4  # of the starting loss, below which more rounds are not worth their time
+
+
+class Problem(NamedTuple):
+    """What to fit: `targets` (outputs, rows) as the loss defines them, from these first scores."""
+
+    targets: np.ndarray
+    weights: np.ndarray
+    start: np.ndarray  # (outputs, 1), or (outputs, rows) for an offset that differs by row
+
+
+@stored("boosted-trees")
+@dataclass(frozen=True)
+class BoostedTrees:
+    """Fitted trees. Their scores leave out the problem's `start`."""
+
+    binning: Binning
+    questions: np.ndarray
+    values: np.ndarray
+
+    def scores(self, features: Features, n_jobs: int | None) -> np.ndarray:
+        """The sum of the trees' values, as float64 (rows, outputs)."""
+        trees = SymmetricTrees(self.questions, self.values)
+        scores = np.empty((len(features), self.values.shape[1]))
+
+        def score(rows: slice) -> None:
+            cells = self.binning.cells(features, rows)
+            sums = np.zeros((scores.shape[1], cells.shape[1]), np.float32)
+            add_scores(trees, cells, np.empty(cells.shape[1], np.uint8), sums)
+            scores[rows] = sums.T
+
+        parallel_map(score, row_blocks(len(features), _ROWS_PER_BLOCK), n_jobs)
+        return scores
+
+    def check_against(self, n_levels: np.ndarray, n_outputs: int) -> None:
+        """Verify loaded trees for features with these levels."""
+        n_columns = self.binning.check_against(n_levels)
+        check_array(self.questions, np.int32, (None, None, 3), within=(0, 2**31))
+        n_trees, depth, _ = self.questions.shape
+        check(1 <= depth <= MAX_DEPTH, "a tree is too deep")
+        check((self.questions[:, :, 0] < n_columns).all(), "a tree has no such column")
+        check_array(self.values, np.float32, (n_trees, n_outputs, 2**depth), within=(-1e30, 1e30))
+
+
+class _Run:
+    """One fold's booster, as it grows."""
+
+    def __init__(self, problem: Problem, split: Split, seed: int) -> None:
+        train, self.test = split
+        self.weights = np.zeros(len(problem.weights), np.float32)
+        self.weights[train] = problem.weights[train]
+        self.scores = np.empty(problem.targets.shape, np.float32)
+        self.scores[:] = problem.start
+        self.problem, self.rng = problem, np.random.default_rng(seed)
+        self.steps: list[SymmetricTrees] = []
+
+    def advance(self, binned: Binned, rules: BoostRules, n_rounds: int) -> tuple[float, np.ndarray]:
+        """Grow more trees. Returns the held-out rows' summed loss, and their scores."""
+        targets, weights, _ = self.problem
+        seeds = self.rng.integers(2**62, size=n_rounds)
+        self.steps.append(boost(binned, targets, self.weights, rules, seeds, self.scores))
+        scores = self.scores.take(self.test, axis=1)
+        losses = row_losses(rules.loss, scores, targets.take(self.test, axis=1))
+        return float((losses * weights[self.test]).sum()), scores
+
+
+def fit_boosted_trees(
+    binning: Binning,
+    binned: Binned,
+    problem: Problem,
+    rules: BoostRules,
+    max_rounds: int,
+    splits: list[Split],
+    rng: np.random.Generator,
+    n_jobs: int | None,
+) -> tuple[BoostedTrees, list[np.ndarray]]:
+    """The averaged trees, and each split's held-out scores as (rows, outputs), with `start`.
+
+    Without splits, a single booster grows for `max_rounds` on every row.
+    """
+    weights = problem.weights / problem.weights[problem.weights > 0].mean()
+    targets = np.ascontiguousarray(problem.targets, dtype=np.float32)
+    problem = Problem(targets, weights, problem.start)
+    every_row = (np.arange(len(weights)), np.arange(0))
+    runs = [_Run(problem, split, rng.integers(2**62)) for split in splits or [every_row]]
+
+    def advance(n_rounds: int) -> tuple[float, list[np.ndarray]]:
+        results = parallel_map(lambda run: run.advance(binned, rules, n_rounds), runs, n_jobs)
+        return sum(loss for loss, _ in results), [scores.T for _, scores in results]
+
+    least_loss, held_out = advance(0)
+    enough, landmark, landmark_round, kept = _LEAST_PROGRESS * abs(least_loss), least_loss, 0, 1
+    with progress.task("Boosting") as count:
+        for rounds in row_blocks(max_rounds, _ROUNDS_PER_STEP):
+            loss, scores = advance(rounds.stop - rounds.start)
+            count(rounds.stop - rounds.start)
+            if loss < least_loss or not splits:
+                least_loss, held_out, kept = loss, scores, len(runs[0].steps)
+            if loss < landmark - enough or not splits:
+                landmark, landmark_round = loss, rounds.stop
+            if rounds.stop - landmark_round >= max(_LEAST_PATIENCE, landmark_round // 10):
+                break
+    steps = [step for run in runs for step in run.steps[:kept]]
+    questions, values = map(np.concatenate, zip(*steps, strict=True))
+    return BoostedTrees(binning, questions, values / np.float32(len(runs))), held_out[: len(splits)]
+
+
+def row_losses(loss: int, scores: np.ndarray, targets: np.ndarray) -> np.ndarray:
+    """Each row's loss, for scores and targets of shape (outputs, rows)."""
+    if loss == SQUARED:
+        return (scores[0] - targets[0]) ** 2 / 2
+    if loss == LOGISTIC:
+        return np.log1p(np.exp(-np.abs(scores[0]))) + scores[0] * ((scores[0] > 0) - targets[0])
+    centred = scores - scores.max(axis=0)
+    exponentials = np.exp(centred)
+    if loss == SOFTMAX:
+        return np.log(exponentials.sum(axis=0)) - (centred * targets).sum(axis=0)
+    return (exponentials * targets).sum(axis=0) / exponentials.sum(axis=0)

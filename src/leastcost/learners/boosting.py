@@ -1,0 +1,176 @@
+"""Gradient boosting for classes and for numbers."""
+
+from typing import Any
+
+import numpy as np
+
+from leastcost.engine.bins import MAX_BINS
+from leastcost.engine.boost_losses import LOGISTIC, SOFTMAX, SQUARED
+from leastcost.engine.boost_rounds import BoostRules
+from leastcost.engine.boost_trees import MAX_DEPTH
+from leastcost.errors import require_choice, require_number
+from leastcost.evaluation.folds import Folds
+from leastcost.learners.base import Learner, Model, Regressor
+from leastcost.learners.binning import Binning
+from leastcost.learners.boosted_trees import Problem, fit_boosted_trees
+from leastcost.learners.level_means import class_targets, ordered_blocks
+from leastcost.learners.pooling import softmax
+from leastcost.modelfile import check, check_array, stored
+from leastcost.tables.schema import Features
+
+_SMALL_TABLE = 10_000
+_LARGE_TABLE = 50_000
+
+
+class Booster(Model):
+    """The settings of gradient boosting with symmetric trees, whatever its loss."""
+
+    def __init__(
+        self,
+        n_estimators: int = 3000,
+        learning_rate: float | None = None,
+        max_depth: int = 6,
+        *,
+        early_stopping: bool = True,
+        l2_regularization: float = 0.5,
+        subsample: float | None = None,
+        max_features: float = 0.6,
+        max_bins: int | None = None,
+        split_noise: float = 3.0,
+        n_jobs: int | None = None,
+        random_state: Any = None,
+    ) -> None:
+        self.n_estimators = n_estimators
+        self.learning_rate = learning_rate
+        self.max_depth = max_depth
+        self.early_stopping = early_stopping
+        self.l2_regularization = l2_regularization
+        self.subsample = subsample
+        self.max_features = max_features
+        self.max_bins = max_bins
+        self.split_noise = split_noise
+        self.n_jobs = n_jobs
+        self.random_state = random_state
+
+    def _boost(
+        self,
+        features: Features,
+        loss: int,
+        problem: Problem,
+        level_targets: np.ndarray,
+        folds: Folds,
+    ) -> np.ndarray:
+        """Set `trees_`, and return the out-of-fold scores as (rows, outputs)."""
+        n_rows, rng = len(features), self._rng()
+        require_number("n_estimators", self.n_estimators, 1, whole=True)
+        n_bins = self.max_bins or (63 if n_rows < _LARGE_TABLE else MAX_BINS - 1)
+        require_number("max_bins", n_bins, 3, MAX_BINS, whole=True)
+        rules, blocks = self._rules(loss, n_rows), ordered_blocks(n_rows, folds, rng)
+        binning, binned = Binning.learn(
+            features, level_targets, problem.weights, blocks, n_bins, self.n_jobs
+        )
+        self.trees_, held_out = fit_boosted_trees(
+            binning, binned, problem, rules, self.n_estimators, folds.splits, rng, self.n_jobs
+        )
+        return folds.gathered(held_out, problem.targets.shape[::-1])
+
+    def _rules(self, loss: int, n_rows: int) -> BoostRules:
+        # Large tables bear bolder steps, and a smaller share of their rows is enough to split on.
+        size = max(n_rows / _SMALL_TABLE, 1)
+        rate = min(0.05 * size**0.5, 0.25) if self.learning_rate is None else self.learning_rate
+        rows = max(0.5 / size**0.5, 0.15) if self.subsample is None else self.subsample
+        require_number("learning_rate", rate, 1e-6, 1)
+        require_number("max_depth", self.max_depth, 1, MAX_DEPTH, whole=True)
+        require_number("l2_regularization", self.l2_regularization, 0, 1e12)
+        require_number("subsample", rows, 1e-6, 1)
+        require_number("max_features", self.max_features, 1e-6, 1)
+        require_number("split_noise", self.split_noise, 0, 1e6)
+        numbers = rate, self.l2_regularization, rows, self.max_features, self.split_noise
+        return BoostRules(loss, int(self.max_depth), *map(float, numbers))
+
+    def _stopping_folds(self, strata: np.ndarray) -> Folds:
+        require_choice("early_stopping", self.early_stopping, [True, False])
+        if not self.early_stopping:
+            return Folds([])
+        if len(strata) < _LARGE_TABLE:
+            return Folds.make(strata, self._rng(), 6)
+        return Folds(Folds.make(strata, self._rng(), 10).splits[:2])
+
+
+@stored("gradient-boosting")
+class GradientBoosting(Booster, Learner):
+    """Boosted symmetric trees on log loss, for any number of classes.
+
+    For a numeric target use `GradientBoostingRegressor`.
+
+    Parameters
+    ----------
+    n_estimators : the most rounds. With `early_stopping`, one booster grows for each of several
+        folds until their held-out loss stops falling, and they are averaged.
+    learning_rate : the share of each Newton step taken. By default it grows with the table.
+    max_depth : the number of questions in each tree, up to 8.
+    l2_regularization : the ridge on leaf values.
+    subsample : the share of rows that choose a tree's questions, drawn by the size of their
+        gradients. By default it shrinks as the table grows.
+    max_features : the share of columns open to each tree.
+    max_bins : bins for each column, up to 256. By default 63, or 255 on large tables.
+    split_noise : random noise on each column's best score, which curbs overfitting.
+    n_jobs : threads, or None for every core. Results do not depend on it.
+    """
+
+    def _fit(self, features: Features, y: np.ndarray, weights: np.ndarray) -> None:
+        self._fit_folds(features, y, weights, self._stopping_folds(y))
+
+    def _fit_held_out(
+        self, features: Features, y: np.ndarray, weights: np.ndarray, folds: Folds
+    ) -> np.ndarray:
+        if not self.early_stopping:
+            return super()._fit_held_out(features, y, weights, folds)
+        return self._fit_folds(features, y, weights, folds)
+
+    def _fit_folds(
+        self, features: Features, y: np.ndarray, weights: np.ndarray, folds: Folds
+    ) -> np.ndarray:
+        n_classes = len(self.classes_)
+        log_counts = np.log(np.bincount(y, weights / weights.mean(), n_classes) + 0.1)
+        if n_classes == 2:
+            loss, targets, self.start_ = LOGISTIC, y[None], np.diff(log_counts)
+        else:
+            targets = y == np.arange(n_classes)[:, None]
+            loss, self.start_ = SOFTMAX, log_counts - log_counts.mean()
+        problem = Problem(targets, weights, self.start_[:, None])
+        scores = self._boost(features, loss, problem, class_targets(y, n_classes), folds)
+        return self._probabilities(scores)
+
+    def _predict_proba(self, features: Features) -> np.ndarray:
+        return self._probabilities(self.start_ + self.trees_.scores(features, self.n_jobs))
+
+    def _probabilities(self, scores: np.ndarray) -> np.ndarray:
+        return softmax(scores * [-0.5, 0.5] if len(self.classes_) == 2 else scores)
+
+    def _check_fitted_state(self) -> None:
+        super()._check_fitted_state()
+        n_outputs = 1 if len(self.classes_) == 2 else len(self.classes_)
+        check_array(self.start_, np.float64, (n_outputs,), within=(-1e6, 1e6))
+        self.trees_.check_against(self.schema_.n_levels, n_outputs)
+
+
+@stored("gradient-boosting-regressor")
+class GradientBoostingRegressor(Booster, Regressor):
+    """Boosted symmetric trees on squared error. The parameters are `GradientBoosting`'s."""
+
+    def _fit(self, features: Features, y: np.ndarray, weights: np.ndarray) -> None:
+        # Standardised, since the kernels work in float32.
+        self.mean_ = float(np.average(y, weights=weights))
+        self.scale_ = float(np.sqrt(np.average((y - self.mean_) ** 2, weights=weights))) or 1.0
+        targets = (y[None] - self.mean_) / self.scale_
+        problem = Problem(targets, weights, np.zeros((1, 1)))
+        self._boost(features, SQUARED, problem, targets, self._stopping_folds(np.zeros(len(y), int)))
+
+    def _predict(self, features: Features) -> np.ndarray:
+        return self.mean_ + self.scale_ * self.trees_.scores(features, self.n_jobs)[:, 0]
+
+    def _check_fitted_state(self) -> None:
+        super()._check_fitted_state()
+        check(np.isfinite([self.mean_, self.scale_]).all(), "a scale is not finite")
+        self.trees_.check_against(self.schema_.n_levels, 1)
