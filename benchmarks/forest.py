@@ -60,7 +60,9 @@ def measure(name, threads=(1, 2)):
         briers = {k: brier(model, X_test, y_test) for k, model in models.items()}
 
     def ratios(times):
-        return " / ".join(f"{min(t['intelex'], t['sklearn']) / t['ours']:.1f}x" for t in times.values())
+        return " / ".join(
+            f"{min(t['intelex'], t['sklearn']) / t['ours']:.1f}x" for t in times.values()
+        )
 
     print_row(
         name,

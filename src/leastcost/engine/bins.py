@@ -8,6 +8,7 @@ rest. Rows for which the answer is yes go left.
 from typing import NamedTuple
 
 import numpy as np
+from numba import uint64
 
 from leastcost.engine.jit import leaf_kernel
 
@@ -42,7 +43,7 @@ def bin_edges(values: np.ndarray, n_bins: int) -> np.ndarray:
 
 def _spread_gaps(counts: np.ndarray, n_edges: int) -> np.ndarray:
     """Which gaps between distinct values, with these counts, to cut at."""
-    # A value that fills many bins' worth of rows needs one bin, and should leave the rest to others.
+    # A value that fills many bins' worth of rows needs one bin, and leaves the rest to others.
     mass = counts.astype(np.float64)
     for _ in range(3):
         mass = np.minimum(mass, 2 * mass.sum() / n_edges)
@@ -76,10 +77,10 @@ def assign_bins(
                 value, below = values[row], 0
                 for halving in range(8):
                     step = 128 >> halving
-                    below += step * (cuts[np.uint64(below + step - 1)] < value)
+                    below += step * (cuts[uint64(below + step - 1)] < value)
                 bins[row] = (below + 1) * (value == value)
         else:
             table = lookup[lookup_starts[column] :]
             for row in range(len(bins)):
                 value = values[row]
-                bins[row] = table[np.uint64(value)] if value == value else 0
+                bins[row] = table[uint64(value)] if value == value else 0

@@ -3,6 +3,7 @@
 from typing import Any
 
 import numpy as np
+from numba import int64, uint64
 from numba import types
 from numba.extending import intrinsic
 
@@ -15,10 +16,10 @@ def random_bits(seed: int, counter: int) -> int:
 
     This is the SplitMix64 generator, read at position `counter`.
     """
-    z = np.uint64(seed) + np.uint64(counter) * np.uint64(0x9E3779B97F4A7C15)
-    z = (z ^ (z >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
-    z = (z ^ (z >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
-    return np.int64(z >> np.uint64(33))  # type: ignore[return-value]
+    z = uint64(seed) + uint64(counter) * uint64(0x9E3779B97F4A7C15)
+    z = (z ^ (z >> uint64(30))) * uint64(0xBF58476D1CE4E5B9)
+    z = (z ^ (z >> uint64(27))) * uint64(0x94D049BB133111EB)
+    return int64(z >> uint64(33))
 
 
 @leaf_helper

@@ -1,6 +1,7 @@
 """The losses that boosting can minimise. Scores and targets are float32 (outputs, rows)."""
 
 import numpy as np
+from numba import float32
 
 from leastcost.engine.jit import vector_helper
 
@@ -22,7 +23,7 @@ def fill_derivatives(
 ) -> None:
     """Write the weighted first and second derivatives of each row's loss. `spare` is scratch."""
     n_outputs, n_rows = scores.shape
-    one = np.float32(1)
+    one = float32(1)
     if loss == SQUARED:
         for row in range(n_rows):
             gradients[0, row] = (scores[0, row] - targets[0, row]) * weights[row]
@@ -72,13 +73,13 @@ def _fill_softmax(scores: np.ndarray, shares: np.ndarray, spare: np.ndarray) -> 
 
 
 @vector_helper
-def _exp(x: np.float32) -> np.float32:
+def _exp(x: float) -> float:
     """exp(x) to four digits, for x clipped to +-32. Unlike libm's, it runs in SIMD lanes."""
-    limit = np.float32(32)
-    small = (limit if x > limit else -limit if x < -limit else x) * np.float32(1 / 64)
-    value = np.float32(1 / 720)
+    limit = float32(32)
+    small = (limit if x > limit else -limit if x < -limit else x) * float32(1 / 64)
+    value = float32(1 / 720)
     for coefficient in (1 / 120, 1 / 24, 1 / 6, 1 / 2, 1.0, 1.0):
-        value = value * small + np.float32(coefficient)
+        value = value * small + float32(coefficient)
     for _ in range(6):
         value *= value
     return value

@@ -7,6 +7,7 @@ its leaves then serve every output. The search costs no more for 26 classes than
 from typing import NamedTuple
 
 import numpy as np
+from numba import float32, int32, int64, uint32, uint64
 
 from leastcost.engine.bins import Binned
 from leastcost.engine.bits import random_below, random_bits
@@ -116,7 +117,7 @@ def _mix_outputs(
     for row in range(len(guide)):
         guide[row] = mass[row] = 0
     for output in range(len(gradients)):
-        share = np.float32(_normal(seed, output))
+        share = float32(_normal(seed, output))
         for row in range(len(guide)):
             guide[row] += share * gradients[output, row]
             mass[row] += share * share * curvatures[output, row]
@@ -130,31 +131,31 @@ def _sample_rows(
 
     Returns the sample's size, then the ridge and the noise in the pairs' own units.
     """
-    zero, n_rows = np.float32(0), len(guide)
+    zero, n_rows = float32(0), len(guide)
     pull_sum = mass_sum = squares = n_active = zero
     for row in range(n_rows):
         pull_sum += abs(guide[row])
         mass_sum += mass[row]
         squares += guide[row] * guide[row]
-        n_active += np.float32(mass[row] > zero)
-    pull_sum, mass_sum = pull_sum + np.float32(1e-12), mass_sum + np.float32(1e-12)
-    per_pull = np.float32(rules.row_share * n_active * 0.7 / pull_sum)
-    per_mass = np.float32(rules.row_share * n_active * 0.3 / mass_sum)
+        n_active += float32(mass[row] > zero)
+    pull_sum, mass_sum = pull_sum + float32(1e-12), mass_sum + float32(1e-12)
+    per_pull = float32(rules.row_share * n_active * 0.7 / pull_sum)
+    per_mass = float32(rules.row_share * n_active * 0.3 / mass_sum)
 
-    inflation, salt, every = work.mixed[2], np.uint32(random_bits(seed, 0)), rules.row_share >= 1
-    drawn_pull = drawn_mass = np.float32(1e-12)
+    inflation, salt, every = work.mixed[2], uint32(random_bits(seed, 0)), rules.row_share >= 1
+    drawn_pull = drawn_mass = float32(1e-12)
     for row in range(n_rows):
         chance = abs(guide[row]) * per_pull + mass[row] * per_mass
-        chance = np.float32(1) if chance > 1 or (every and chance > 0) else chance
-        inflation[row] = np.float32(1) / chance if _uniform(salt, row) < chance else zero
+        chance = float32(1) if chance > 1 or (every and chance > 0) else chance
+        inflation[row] = float32(1) / chance if _uniform(salt, row) < chance else zero
         drawn_pull += abs(guide[row]) * inflation[row]
         drawn_mass += mass[row] * inflation[row]
 
     n_sampled, rows, pairs = 0, work.rows[0], work.pairs[0]
     for row in range(n_rows):
-        rows[np.uint64(n_sampled)] = row
+        rows[uint64(n_sampled)] = row
         n_sampled += inflation[row] > zero
-    pull_unit, mass_unit = np.float32(PAIR_RANGE / drawn_pull), np.float32(PAIR_RANGE / drawn_mass)
+    pull_unit, mass_unit = float32(PAIR_RANGE / drawn_pull), float32(PAIR_RANGE / drawn_mass)
     for i in range(n_sampled):
         row = rows[i]
         pairs[i] = packed_pair(
@@ -201,7 +202,12 @@ def _choose_questions(
             )
             score = gain + noise * _normal(seed, level * len(columns) + i)
             if score > best_score:
-                best_score, question[0], question[1], question[2] = score, columns[i], low, high - low
+                best_score, question[0], question[1], question[2] = (
+                    score,
+                    columns[i],
+                    low,
+                    high - low,
+                )
         answer(binned.cells, question, level, work.leaves)
 
 
@@ -216,18 +222,22 @@ def _list_smaller_side(n_sampled: int, n_new: int, width: int, work: _Work) -> t
     for i in range(0, n_sampled, 1 + n_sampled // 64):
         n_right, n_looked = n_right + (work.leaves[sample[i]] & n_new != 0), n_looked + 1
     side = n_new if 2 * n_right < n_looked else 0
-    parent_bits, n_listed = max(n_new - 1, 0), np.uint64(0)
+    parent_bits, n_listed = max(n_new - 1, 0), uint64(0)
     for i in range(n_sampled):
         leaf = work.leaves[sample[i]]
         rows[n_listed], work.pairs[1, n_listed] = sample[i], work.pairs[0, i]
         starts[n_listed] = (leaf & parent_bits | n_new) * width
-        n_listed += np.uint64(leaf & n_new == side)
-    return np.int64(n_listed), side != 0
+        n_listed += uint64(leaf & n_new == side)
+    return int64(n_listed), side != 0
 
 
 @leaf_helper
 def _newton_steps(
-    gradients: np.ndarray, curvatures: np.ndarray, rules: BoostRules, work: _Work, values: np.ndarray
+    gradients: np.ndarray,
+    curvatures: np.ndarray,
+    rules: BoostRules,
+    work: _Work,
+    values: np.ndarray,
 ) -> None:
     sums = work.leaf_sums
     for leaf in range(len(values)):
@@ -250,9 +260,9 @@ def _normal(seed: int, counter: int) -> float:
 
 
 @vector_helper
-def _uniform(salt: np.uint32, row: int) -> np.float32:
+def _uniform(salt: int, row: int) -> float:
     """A draw from (0, 1) by a 32-bit hash, which unlike `random_bits` runs in SIMD lanes."""
-    z = np.uint32(np.uint32(np.uint32(row) ^ salt) * np.uint32(0x9E3779B1))
-    z = np.uint32(np.uint32(z ^ z >> np.uint32(15)) * np.uint32(0x85EBCA6B))
-    z = np.uint32(np.uint32(z ^ z >> np.uint32(13)) * np.uint32(0xC2B2AE35))
-    return np.float32(np.int32(z >> np.uint32(8) | np.uint32(1))) * np.float32(2.0**-24)
+    z = uint32(uint32(uint32(row) ^ salt) * uint32(0x9E3779B1))
+    z = uint32(uint32(z ^ z >> uint32(15)) * uint32(0x85EBCA6B))
+    z = uint32(uint32(z ^ z >> uint32(13)) * uint32(0xC2B2AE35))
+    return float32(int32(z >> uint32(8) | uint32(1))) * float32(2.0**-24)

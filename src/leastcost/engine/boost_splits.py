@@ -5,6 +5,7 @@ updates both, and subtracting a child's histogram from its parent's is exact.
 """
 
 import numpy as np
+from numba import float32, int32, int64
 
 from leastcost.engine.jit import leaf_helper, vector_helper
 
@@ -13,7 +14,7 @@ PAIR_RANGE = 2.0**30
 
 @leaf_helper
 def packed_pair(gradient: float, curvature: float) -> int:
-    return (np.int64(np.int32(gradient)) << 32) + np.int32(curvature)  # type: ignore[return-value]
+    return (int64(int32(gradient)) << 32) + int32(curvature)
 
 
 @leaf_helper
@@ -76,8 +77,8 @@ def best_cut(
     gaps = 0
     for leaf in range(n_leaves):
         gaps |= sums[leaf, 0]
-    best_gain, low, high = np.float32(-1), 0, 0
-    for gaps_go_right in range(1 + np.int64(gaps != 0 and not is_category)):
+    best_gain, low, high = float32(-1), 0, 0
+    for gaps_go_right in range(1 + int64(gaps != 0 and not is_category)):
         for bin_ in range(len(gains)):
             gains[bin_] = 0
         for leaf in range(n_leaves):
@@ -92,19 +93,19 @@ def best_cut(
         left = total = 0
         for leaf in range(n_leaves):
             left, total = left + sums[leaf, high], total + sums[leaf, n_bins]
-        low = np.int64(2 * (left & 0xFFFFFFFF) < total & 0xFFFFFFFF)
+        low = int64(2 * (left & 0xFFFFFFFF) < total & 0xFFFFFFFF)
     return best_gain, low, high
 
 
 @vector_helper
 def _add_gains(sums: np.ndarray, n_bins: int, gaps: int, ridge: float, gains: np.ndarray) -> None:
-    total, floor = sums[n_bins], np.float32(ridge)
+    total, floor = sums[n_bins], float32(ridge)
     for bin_ in range(padded(n_bins)):
         left = sums[bin_] - gaps
         right = total - left
-        left_sum, left_mass = np.float32(np.int32(left >> 32)), np.float32(np.int32(left)) + floor
-        right_sum = np.float32(np.int32(right >> 32))
-        right_mass = np.float32(np.int32(right)) + floor
+        left_sum, left_mass = float32(int32(left >> 32)), float32(int32(left)) + floor
+        right_sum = float32(int32(right >> 32))
+        right_mass = float32(int32(right)) + floor
         numerator = left_sum * left_sum * right_mass + right_sum * right_sum * left_mass
         gains[bin_] += numerator / (left_mass * right_mass)
 

@@ -6,6 +6,7 @@ A row's leaf is the number whose bits are its answers, so whole columns are rout
 from typing import NamedTuple
 
 import numpy as np
+from numba import uint8
 
 from leastcost.engine.jit import leaf_helper, leaf_kernel
 
@@ -21,10 +22,12 @@ class SymmetricTrees(NamedTuple):
 def answer(cells: np.ndarray, question: np.ndarray, level: int, leaves: np.ndarray) -> None:
     """Set bit `level` in the leaf number of each row that goes right. Level 0 starts afresh."""
     bins = cells[question[0]]
-    low, span = np.uint8(question[1]), np.uint8(question[2])
-    bit, kept = np.uint8(1 << level), np.uint8((1 << level) - 1)
+    low, span = uint8(question[1]), uint8(question[2])
+    bit, kept = uint8(1 << level), uint8((1 << level) - 1)
     for row in range(len(leaves)):
-        leaves[row] = leaves[row] & kept | (bit if np.uint8(bins[row] - low) > span else np.uint8(0))
+        leaves[row] = leaves[row] & kept | (
+            bit if uint8(bins[row] - low) > span else uint8(0)
+        )
 
 
 @leaf_helper

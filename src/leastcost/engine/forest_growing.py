@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 import numpy as np
+from numba import int64, uint64, uint8
 
 from leastcost.engine.bins import MAX_BINS, Binned
 from leastcost.engine.bits import random_below, random_bits
@@ -61,7 +62,8 @@ def grow_trees(
     )
     tallies = Tallies(
         np.zeros(MAX_BINS * n_classes, np.int64),
-        *np.zeros((2, n_classes), np.int64),
+        np.zeros(n_classes, np.int64),
+        np.zeros(n_classes, np.int64),
         np.zeros(n_classes + 1, np.uint8),
         np.zeros(MAX_BINS + 1, np.uint8),
     )
@@ -137,7 +139,7 @@ def _draw(sample: Sample, seed: int, bootstrap: bool, entries: np.ndarray) -> in
     for resample in (bootstrap, False):
         for row in range(len(sample.labels)):
             weight = sample.weights[row] * (times_drawn(seed, sample.units[row]) if resample else 1)
-            entries[np.uint64(n_entries)] = packed_entry(row, weight, sample.labels[row])
+            entries[uint64(n_entries)] = packed_entry(row, weight, sample.labels[row])
             n_entries += weight > 0
         if n_entries > 0:
             break
@@ -160,8 +162,8 @@ def _choose(
     for tried in range(len(columns)):
         if tried >= rules.max_columns and best_column >= 0:
             break
-        drawn = np.uint64(tried + random_below(seed, 2 * tried, len(columns) - tried))
-        column = np.uint64(columns[drawn])
+        drawn = uint64(tried + random_below(seed, 2 * tried, len(columns) - tried))
+        column = uint64(columns[drawn])
         columns[drawn], columns[tried] = columns[tried], column
         gain, low, high = best_question(
             entries,
@@ -175,7 +177,7 @@ def _choose(
             random_bits(seed, 2 * tried + 1) if rules.random_cuts else BEST_CUT,
         )
         if gain > best_gain:
-            best_gain, best_column, best_low, best_high = gain, np.int64(column), low, high
+            best_gain, best_column, best_low, best_high = gain, int64(column), low, high
     return best_column, best_low, best_high
 
 
@@ -190,8 +192,8 @@ def _partition(
     n_left = 0
     for i in range(len(entries)):
         entry = entries[i]
-        entries[np.uint64(n_left)] = spill[np.uint64(i - n_left)] = entry
-        n_left += np.uint8(cells[np.uint64(entry >> 32)] - low) <= high - low
+        entries[uint64(n_left)] = spill[uint64(i - n_left)] = entry
+        n_left += uint8(cells[uint64(entry >> 32)] - low) <= high - low
     right = entries[n_left:]
     for i in range(len(right)):
         right[i] = spill[i]

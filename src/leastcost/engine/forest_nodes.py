@@ -8,6 +8,7 @@ so a walk can overshoot it without a branch.
 from typing import NamedTuple
 
 import numpy as np
+from numba import int64, uint64, uint8
 
 from leastcost.engine.bits import random_bits
 from leastcost.engine.jit import leaf_helper, leaf_kernel
@@ -79,10 +80,10 @@ def add_votes(
                 continue
             leaf = leaves[reached[row]]
             if leaf < n_classes:
-                votes[row, np.uint64(leaf)] += 1
+                votes[row, uint64(leaf)] += 1
             else:
                 for label in range(n_classes):
-                    votes[row, label] += mixtures[np.uint64(leaf - n_classes), label]
+                    votes[row, label] += mixtures[uint64(leaf - n_classes), label]
 
 
 @leaf_helper
@@ -96,12 +97,12 @@ def _walk(
     while n_walking > 0:
         still_walking = 0
         for walker in range(n_walking):
-            row, at, node = np.uint64(walkers[walker] >> 32), walkers[walker] & 0xFFFFFFFF, 0
+            row, at, node = uint64(walkers[walker] >> 32), walkers[walker] & 0xFFFFFFFF, 0
             for _ in range(_STEPS_PER_PASS):
-                node = nodes[np.uint64(at)]
+                node = nodes[uint64(at)]
                 cell = cells[node >> COLUMN_SHIFT & COLUMN_MASK, row]
-                at = (node >> CHILD_SHIFT) + (np.uint8(cell - (node >> LOW_SHIFT)) > np.uint8(node))
+                at = (node >> CHILD_SHIFT) + (uint8(cell - (node >> LOW_SHIFT)) > uint8(node))
             reached[row] = at
-            walkers[np.uint64(still_walking)] = np.int64(row) << 32 | at
-            still_walking += np.uint8(node) != LEAF_SPAN
+            walkers[uint64(still_walking)] = int64(row) << 32 | at
+            still_walking += uint8(node) != LEAF_SPAN
         n_walking = still_walking

@@ -7,6 +7,7 @@ weight and a row count in one int64, so that a single addition updates both.
 from typing import NamedTuple
 
 import numpy as np
+from numba import int64, uint64
 
 from leastcost.engine.bits import lowest_set_bit
 from leastcost.engine.jit import leaf_helper
@@ -52,7 +53,7 @@ def tally_classes(entries: np.ndarray, tallies: Tallies) -> tuple[int, int]:
             by_class[entries[i] & 0xFF] += _tally_of(entries[i])
     n_present = total = 0
     for label in range(len(by_class)):
-        tallies.present[np.uint64(n_present)] = label
+        tallies.present[uint64(n_present)] = label
         n_present += by_class[label] != 0
         total += by_class[label]
     return n_present, total
@@ -76,13 +77,13 @@ def best_question(
     """
     filled, n_classes = tallies.filled, len(tallies.by_class)
     n_filled = _tally_bins(entries, cells, n_bins, tallies, n_present)
-    has_gaps = np.int64(filled[0] == 0)
+    has_gaps = int64(filled[0] == 0)
     start, stop, cut = 0, n_filled - (not is_category or n_filled <= 2), -1
     if random_cut != BEST_CUT and stop > 1:
         if is_category:
             start = random_cut * stop >> 31
         else:
-            lowest = np.int64(filled[has_gaps]) - has_gaps
+            lowest = int64(filled[has_gaps]) - has_gaps
             cut = lowest + (random_cut * (filled[stop] - lowest) >> 31)
             while filled[start + 1] <= cut:
                 start += 1
@@ -92,17 +93,17 @@ def best_question(
     for first in range(1 + (has_gaps & (not is_category))):  # Gaps go left, then right.
         gain, at, left = _scan(tallies, n_present, total, min_leaf, is_category, first, start, stop)
         if gain > best_gain:
-            best_gain, high = gain, np.int64(filled[at])
+            best_gain, high = gain, int64(filled[at])
             if is_category or high == 0:
                 low = high
             else:
                 # A node without gaps sends any that it meets later to its heavier side.
-                low = first if has_gaps else np.int64(left < total - left)
+                low = first if has_gaps else int64(left < total - left)
                 high = cut if cut >= 0 else (high + filled[at + 1] - 1) >> 1
 
     for i in range(n_filled):
         for k in range(n_present):
-            tallies.by_bin[np.uint64(filled[i] * n_classes + tallies.present[k])] = 0
+            tallies.by_bin[uint64(filled[i] * n_classes + tallies.present[k])] = 0
     return best_gain, low, high
 
 
@@ -115,13 +116,13 @@ def _tally_bins(
     if len(entries) > n_bins * n_present:
         for i in range(len(entries)):
             entry = entries[i]
-            cell = cells[np.uint64(entry >> 32)]
-            by_bin[np.uint64(cell * n_classes + (entry & 0xFF))] += _tally_of(entry)
+            cell = cells[uint64(entry >> 32)]
+            by_bin[uint64(cell * n_classes + (entry & 0xFF))] += _tally_of(entry)
         for bin_ in range(n_bins):
             tally = 0
             for k in range(n_present):
-                tally |= by_bin[np.uint64(bin_ * n_classes + tallies.present[k])]
-            tallies.filled[np.uint64(n_filled)] = bin_
+                tally |= by_bin[uint64(bin_ * n_classes + tallies.present[k])]
+            tallies.filled[uint64(n_filled)] = bin_
             n_filled += tally != 0
         return n_filled
 
@@ -129,17 +130,17 @@ def _tally_bins(
     mask0 = mask1 = mask2 = mask3 = 0
     for i in range(len(entries)):
         entry = entries[i]
-        cell = cells[np.uint64(entry >> 32)]
-        by_bin[np.uint64(cell * n_classes + (entry & 0xFF))] += _tally_of(entry)
+        cell = cells[uint64(entry >> 32)]
+        by_bin[uint64(cell * n_classes + (entry & 0xFF))] += _tally_of(entry)
         word, shift = cell >> 6, cell & 63
-        mask0 |= np.int64(word == 0) << shift
-        mask1 |= np.int64(word == 1) << shift
-        mask2 |= np.int64(word == 2) << shift
-        mask3 |= np.int64(word == 3) << shift
+        mask0 |= int64(word == 0) << shift
+        mask1 |= int64(word == 1) << shift
+        mask2 |= int64(word == 2) << shift
+        mask3 |= int64(word == 3) << shift
     word_start = 0
     for mask in (mask0, mask1, mask2, mask3):
         while mask != 0:
-            tallies.filled[np.uint64(n_filled)] = word_start + lowest_set_bit(mask)
+            tallies.filled[uint64(n_filled)] = word_start + lowest_set_bit(mask)
             n_filled += 1
             mask &= mask - 1
         word_start += 64
@@ -171,21 +172,21 @@ def _scan(
         for k in range(n_present):
             tallies.left[k] = 0
     for at in range(first, stop):
-        offset = tallies.filled[np.uint64(at)] * len(by_class)
+        offset = tallies.filled[uint64(at)] * len(by_class)
         left &= carried
         if n_present == 2:
-            added = by_bin[np.uint64(offset + present[0])]
+            added = by_bin[uint64(offset + present[0])]
             one = (one & carried) + added
-            left += added + by_bin[np.uint64(offset + present[1])]
+            left += added + by_bin[uint64(offset + present[1])]
             left_weight = float(left >> 32)
             excess = (one >> 32) * weight - (by_class[present[0]] >> 32) * left_weight
             gain = excess * excess / (left_weight * (weight - left_weight))
         else:
             left_squares = right_squares = 0
             for k in range(n_present):
-                tally = (tallies.left[k] & carried) + by_bin[np.uint64(offset + present[k])]
+                tally = (tallies.left[k] & carried) + by_bin[uint64(offset + present[k])]
                 tallies.left[k] = tally
-                left += by_bin[np.uint64(offset + present[k])]
+                left += by_bin[uint64(offset + present[k])]
                 left_squares += (tally >> 32) ** 2
                 right_squares += ((by_class[present[k]] - tally) >> 32) ** 2
             gain = left_squares / (left >> 32) + right_squares / (weight - (left >> 32))

@@ -66,7 +66,9 @@ class Binning:
         columns = [column for group in groups for column in group]
         binning = cls._of(columns)
         blocks_of_rows = row_blocks(len(features), _ROWS_PER_TASK)
-        cells = np.hstack(parallel_map(lambda r: binning.cells(features, r), blocks_of_rows, n_jobs))
+        cells = np.hstack(
+            parallel_map(lambda r: binning.cells(features, r), blocks_of_rows, n_jobs)
+        )
         for position, column in enumerate(columns):
             if column.training_cells is not None:
                 cells[position] = column.training_cells

@@ -70,13 +70,13 @@ class BoostedTrees:
 class _Run:
     """One fold's booster, as it grows."""
 
-    def __init__(self, problem: Problem, split: Split, seed: int) -> None:
+    def __init__(self, problem: Problem, split: Split, rng: np.random.Generator) -> None:
         train, self.test = split
         self.weights = np.zeros(len(problem.weights), np.float32)
         self.weights[train] = problem.weights[train]
         self.scores = np.empty(problem.targets.shape, np.float32)
         self.scores[:] = problem.start
-        self.problem, self.rng = problem, np.random.default_rng(seed)
+        self.problem, self.rng = problem, rng
         self.steps: list[SymmetricTrees] = []
 
     def advance(self, binned: Binned, rules: BoostRules, n_rounds: int) -> tuple[float, np.ndarray]:
@@ -107,7 +107,7 @@ def fit_boosted_trees(
     targets = np.ascontiguousarray(problem.targets, dtype=np.float32)
     problem = Problem(targets, weights, problem.start)
     every_row = (np.arange(len(weights)), np.arange(0))
-    runs = [_Run(problem, split, rng.integers(2**62)) for split in splits or [every_row]]
+    runs = [_Run(problem, split, *rng.spawn(1)) for split in splits or [every_row]]
 
     def advance(n_rounds: int) -> tuple[float, list[np.ndarray]]:
         results = parallel_map(lambda run: run.advance(binned, rules, n_rounds), runs, n_jobs)

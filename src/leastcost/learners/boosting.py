@@ -165,7 +165,9 @@ class GradientBoostingRegressor(Booster, Regressor):
         self.scale_ = float(np.sqrt(np.average((y - self.mean_) ** 2, weights=weights))) or 1.0
         targets = (y[None] - self.mean_) / self.scale_
         problem = Problem(targets, weights, np.zeros((1, 1)))
-        self._boost(features, SQUARED, problem, targets, self._stopping_folds(np.zeros(len(y), int)))
+        self._boost(
+            features, SQUARED, problem, targets, self._stopping_folds(np.zeros(len(y), int))
+        )
 
     def _predict(self, features: Features) -> np.ndarray:
         return self.mean_ + self.scale_ * self.trees_.scores(features, self.n_jobs)[:, 0]

@@ -22,8 +22,7 @@ from leastcost.evaluation.folds import Folds
 from leastcost.learners.base import Learner
 from leastcost.learners.binning import Binning
 from leastcost.learners.level_means import class_targets, ordered_blocks
-from leastcost.modelfile import check, check_array
-from leastcost.modelfile import stored
+from leastcost.modelfile import check, check_array, stored
 from leastcost.tables.schema import Features
 
 _ROWS_PER_TASK = 40_000  # Small tables grow several trees in one call.
@@ -98,7 +97,9 @@ class Forest(Learner):
         out_of_bag = None
         if self.bootstrap and folds.independent:
             out_of_bag = self._grow(features, y, weights, folds, True)
-        return super()._fit_held_out(features, y, weights, folds) if out_of_bag is None else out_of_bag
+        return (
+            super()._fit_held_out(features, y, weights, folds) if out_of_bag is None else out_of_bag
+        )
 
     def _grow(
         self,
@@ -130,7 +131,9 @@ class Forest(Learner):
             return None
 
         def unseen_votes(rows: slice) -> np.ndarray:
-            return _votes(trees, np.ascontiguousarray(binned.cells[:, rows]), seeds, sample.units[rows])
+            return _votes(
+                trees, np.ascontiguousarray(binned.cells[:, rows]), seeds, sample.units[rows]
+            )
 
         return _shares(parallel_map(unseen_votes, self._walks(n_rows), self.n_jobs))
 
@@ -157,7 +160,7 @@ class Forest(Learner):
         return _shares(parallel_map(votes, self._walks(len(features)), self.n_jobs))
 
     def _walks(self, n_rows: int) -> list[slice]:
-        """Blocks of rows: large, since each streams every tree through the cache, but shared out."""
+        """Equal blocks of rows, large because each streams every tree through the cache."""
         threads = thread_count(self.n_jobs) if n_rows > 500 else 1
         n_blocks = threads * -(-n_rows // (threads * _ROWS_PER_WALK))
         return row_blocks(n_rows, -(-n_rows // n_blocks)) if n_rows else [slice(0, 0)]
@@ -183,10 +186,8 @@ def _columns_tried(max_features: Any, n_columns: int) -> float:
 
 def _joined(batches: list[Trees]) -> Trees:
     nodes, leaves, mixtures, *starts = zip(*batches, strict=True)
-    node_starts, mixture_starts = (
-        np.concatenate([[0], *map(np.diff, parts)]).cumsum() for parts in starts
-    )
-    return Trees(*map(np.concatenate, (nodes, leaves, mixtures)), node_starts, mixture_starts)
+    summed = [np.concatenate([[0], *map(np.diff, parts)]).cumsum() for parts in starts]
+    return Trees._make([*map(np.concatenate, (nodes, leaves, mixtures)), *summed])
 
 
 def _votes(
