@@ -13,7 +13,7 @@ from leastcost.learners.base import Learner, Model, Regressor
 from leastcost.learners.dense import DenseEncoding
 from leastcost.learners.own_columns import OwnColumns
 from leastcost.learners.pooling import softmax
-from leastcost.modelfile import check_array, stored
+from leastcost.modelfile import check, check_array, stored
 from leastcost.tables.labels import match_labels
 from leastcost.tables.schema import Features
 
@@ -51,6 +51,14 @@ def new_member(estimator: Any, kind: type[Model], rng: np.random.Generator | Non
     return member if rng is None else seeded(member, rng, overwrite=True)
 
 
+def check_members(members: Any, owner: Learner) -> None:
+    """Require the members of a loaded model to be fitted learners with its classes."""
+    check(isinstance(members, list) and members, "a model has no members")
+    for member in members:
+        check(isinstance(member, Learner) and hasattr(member, "schema_"), "a member is not fitted")
+        check(len(member.classes_) == len(owner.classes_), "a member has other classes")
+
+
 def seeded(estimator: Any, rng: np.random.Generator, *, overwrite: bool = False) -> Any:
     """Set each unset `random_state` in an estimator and in those within it, in place."""
     for part in parts_of(estimator):
@@ -62,12 +70,12 @@ def seeded(estimator: Any, rng: np.random.Generator, *, overwrite: bool = False)
 
 def parts_of(value: Any) -> Iterator[Any]:
     """An estimator and all those among its parameters, at any depth."""
-    if isinstance(value, list | tuple):
-        for item in value:
+    if isinstance(value, list | tuple | dict):
+        for item in value.values() if isinstance(value, dict) else value:
             yield from parts_of(item)
     elif hasattr(value, "get_params") and not isinstance(value, type):
         yield value
-        yield from parts_of(list(value.get_params(deep=False).values()))
+        yield from parts_of(value.get_params(deep=False))
 
 
 class _Adapted(Model):

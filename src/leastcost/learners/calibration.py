@@ -53,7 +53,7 @@ class Calibrated(TwoStageLearner):
         require_number("n_folds", self.n_folds, 2, whole=True)
         return Folds.make(y, self._rng(), self.n_folds)
 
-    def _fit_on_folds(
+    def _fit_held_out(
         self, features: Features, y: np.ndarray, weights: np.ndarray, folds: Folds
     ) -> np.ndarray:
         require_choice("method", self.method, METHODS)

@@ -7,7 +7,7 @@ import numpy as np
 from leastcost.engine.threads import parallel_map
 from leastcost.errors import InputError, require_number
 from leastcost.evaluation.folds import Folds
-from leastcost.learners.adapter import new_member, seeded
+from leastcost.learners.adapter import check_members, new_member, seeded
 from leastcost.learners.base import Learner
 from leastcost.learners.pooling import LogPool
 from leastcost.learners.two_stage import TwoStageLearner
@@ -62,7 +62,7 @@ class Stacking(TwoStageLearner):
         require_number("holdout", self.holdout, 0.01, 0.99)
         return _holdout(y, self.holdout, self._rng())
 
-    def _fit_on_folds(
+    def _fit_held_out(
         self, features: Features, y: np.ndarray, weights: np.ndarray, folds: Folds
     ) -> np.ndarray:
         self.estimators_ = self._members(features, y)
@@ -109,14 +109,6 @@ class Stacking(TwoStageLearner):
         else:
             learners.append(self.combiner_)
         check_members(learners, self)
-
-
-def check_members(members: Any, owner: Learner) -> None:
-    """Require the members of a loaded model to be fitted learners with its classes."""
-    check(isinstance(members, list) and members, "a model has no members")
-    for member in members:
-        check(isinstance(member, Learner) and hasattr(member, "schema_"), "a member is not fitted")
-        check(len(member.classes_) == len(owner.classes_), "a member has other classes")
 
 
 def _holdout(y: np.ndarray, share: float, rng: np.random.Generator) -> Folds:
