@@ -1,11 +1,11 @@
 """Bagging: members fitted on bootstrap samples, which vote or are averaged."""
 
 from collections.abc import Callable
+from pkgutil import resolve_name
 from typing import Any
 
 import numpy as np
 
-from leastcost import learners
 from leastcost.engine.threads import parallel_map, row_blocks
 from leastcost.errors import require_choice, require_number
 from leastcost.evaluation.folds import Folds
@@ -137,7 +137,9 @@ class Bagging(_Bag, Learner):
         )
 
     def _member(self) -> Any:
-        return learners.C45() if self.estimator is None else self.estimator
+        return (
+            resolve_name("leastcost.learners:C45")() if self.estimator is None else self.estimator
+        )
 
     def _fit(self, features: Features, y: np.ndarray, weights: np.ndarray) -> None:
         if self.oob_score:
@@ -188,7 +190,11 @@ class BaggingRegressor(_Bag, Regressor):
         self.random_state = random_state
 
     def _member(self) -> Any:
-        return learners.CARTRegressor() if self.estimator is None else self.estimator
+        return (
+            resolve_name("leastcost.learners:CARTRegressor")()
+            if self.estimator is None
+            else self.estimator
+        )
 
     def _fit(self, features: Features, y: np.ndarray, weights: np.ndarray) -> None:
         seeds = self._fit_bag(features, y, weights)
