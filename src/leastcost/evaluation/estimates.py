@@ -38,6 +38,11 @@ class Difference(Interval):
         return "cheaper" if self.high < 0 else "dearer" if self.low > 0 else "cannot tell"
 
     @property
+    def saving(self) -> Interval:
+        """What the first rule saves on the second: the same figures with the other sign."""
+        return Interval(0 - self.estimate, 0 - self.high, 0 - self.low, self.level, self.rows)
+
+    @property
     def more_cases(self) -> int | None:
         """About how many more cases would give a verdict, were the estimate to stay as it is.
 

@@ -1,6 +1,7 @@
 """Folds that respect classes, groups and time, and stay quick on millions of rows."""
 
 import re
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -15,6 +16,8 @@ Split = tuple[np.ndarray, np.ndarray]
 
 # Going forward in time, this share of the rows is only ever trained on.
 _EARLIEST_SHARE = 1 / 3
+# Groups that return period after period take it in turns to be tested.
+_TURNS = 3
 
 
 @dataclass(frozen=True)
@@ -42,23 +45,38 @@ class Folds:
         No group is on both sides of a split. With `time`, all training rows are earlier than
         all test rows, so the earliest are never tested. One row, group or time gives no fold.
         """
-        if not len(strata):
-            return cls([])
-        fold = (
-            _dealt(strata, rng, n_folds)
-            if groups is None
-            else _by_group(strata, groups, rng, n_folds)
-        )
-        if time is None:
-            masks = [(fold != k, fold == k) for k in range(fold.max() + 1)]
+        if time is not None:
+            shares = np.linspace(_EARLIEST_SHARE, 1, n_folds, endpoint=False)
+            return cls.forward(strata, rng, time, shares.tolist(), groups)
+        if groups is None:
+            fold = _dealt(strata, rng, n_folds)
         else:
-            masks = _forward(time, n_folds)
-            if groups is not None:
-                turns = fold.max() + 1
-                masks = [_apart(*pair, groups, fold == k % turns) for k, pair in enumerate(masks)]
-        splits = [(np.flatnonzero(train), np.flatnonzero(test)) for train, test in masks]
-        usable = [(train, test) for train, test in splits if train.size and test.size]
-        return cls(usable, independent=groups is None and time is None)
+            fold = _dealt_by_group(strata, groups, rng, n_folds)
+        masks = ((fold != k, fold == k) for k in range(fold.max(initial=0) + 1))
+        return cls(_rows_of(masks), independent=groups is None)
+
+    @classmethod
+    def forward(
+        cls,
+        strata: np.ndarray,
+        rng: np.random.Generator,
+        time: np.ndarray,
+        shares: Sequence[float],
+        groups: np.ndarray | None = None,
+    ) -> "Folds":
+        """A test period that starts after each of these shares of the rows, and not in a tie."""
+        ordered = np.sort(time)
+        later = ordered[ordered > ordered[:1]]
+        if not later.size:
+            return cls([], independent=False)
+        cuts = ordered[np.multiply(shares, len(time)).astype(np.intp)]
+        period = np.searchsorted(np.unique(np.maximum(cuts, later[0])), time, side="right")
+        masks = [(period <= k, period == k + 1) for k in range(period.max())]
+        if groups is not None:
+            turn = _dealt_by_group(strata, groups, rng, _TURNS)
+            turns = turn.max() + 1
+            masks = [_apart(*pair, groups, turn == k % turns) for k, pair in enumerate(masks)]
+        return cls(_rows_of(masks), independent=False)
 
     def gathered(self, predictions: list[np.ndarray], shape: tuple[int, ...]) -> np.ndarray:
         """Each fold's predictions in their rows' places, and NaN for rows that none tests."""
@@ -112,7 +130,7 @@ def _dealt(strata: np.ndarray, rng: np.random.Generator, n_folds: int) -> np.nda
     return fold
 
 
-def _by_group(
+def _dealt_by_group(
     strata: np.ndarray, groups: np.ndarray, rng: np.random.Generator, n_folds: int
 ) -> np.ndarray:
     """Each row's fold, by dealing whole groups in order of their rarest class, then their size.
@@ -131,16 +149,9 @@ def _by_group(
     return fold[groups]
 
 
-def _forward(time: np.ndarray, n_folds: int) -> list[Split]:
-    """Masks of the past and of the next period, with no cut inside a tie."""
-    shares = np.linspace(_EARLIEST_SHARE, 1, n_folds, endpoint=False)
-    ordered = np.sort(time)
-    later = ordered[np.searchsorted(ordered, ordered[0], side="right") :]
-    if not later.size:
-        return []
-    starts = np.unique(np.maximum(ordered[(shares * len(time)).astype(np.intp)], later[0]))
-    period = np.searchsorted(starts, time, side="right")
-    return [(period <= k, period == k + 1) for k in range(len(starts))]
+def _rows_of(masks: Iterable[Split]) -> list[Split]:
+    splits = ((np.flatnonzero(train), np.flatnonzero(test)) for train, test in masks)
+    return [(train, test) for train, test in splits if train.size and test.size]
 
 
 def _apart(past: np.ndarray, period: np.ndarray, groups: np.ndarray, turn: np.ndarray) -> Split:

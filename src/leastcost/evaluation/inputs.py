@@ -1,14 +1,17 @@
 """Checking a caller's outcomes, actions and probabilities, once, and turning them into codes."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
 from leastcost.costs import Costs
-from leastcost.errors import InputError
+from leastcost.decisions.probabilities import aligned_tables, checked_probabilities
+from leastcost.errors import InputError, listing
 from leastcost.evaluation.folds import group_codes
-from leastcost.tables.targets import row_weights
+from leastcost.tables.labels import UNMATCHED, match_labels
+from leastcost.tables.targets import complete_column, row_weights
 
 
 @dataclass(frozen=True)
@@ -31,16 +34,17 @@ class Cases:
             )
         outcomes = costs.outcome_codes(y)
         n_rows = require_rows(len(outcomes))
-        values = costs.array(data)
-        if costs.columns and len(values) != n_rows:
-            raise InputError(
-                f"y has {n_rows:,} values for {len(values):,} rows of data. Give one for each row."
-            )
+        values = costs.array(data, outcomes=outcomes)
         weights = None if sample_weight is None else row_weights(sample_weight, n_rows)
         return cls(values, outcomes, weights, group_codes(groups, n_rows))
 
     def __len__(self) -> int:
         return len(self.outcomes)
+
+    @property
+    def incurred(self) -> np.ndarray:
+        """What each action would have cost on each row, as (rows, actions)."""
+        return self.costs[np.arange(len(self)) if len(self.costs) > 1 else 0, self.outcomes]
 
 
 def require_rows(n_rows: int) -> int:
@@ -54,3 +58,63 @@ def action_codes(actions: Any, costs: Costs, n_rows: int) -> np.ndarray | int:
     if np.isscalar(actions):
         return int(costs.action_codes([actions])[0])
     return costs.action_codes(actions, n_rows)
+
+
+def positive_rows(y: Any, positive: Any) -> np.ndarray:
+    """Which rows have the `positive` outcome. Only yes/no or 0/1 labels can do without it."""
+    column = complete_column(y, "y")
+    require_rows(len(column.values))
+    column = column.as_text()
+    present = np.flatnonzero(np.bincount(column.values))
+    labels = [column.levels[code] for code in present]
+    if len(labels) == 1:
+        raise InputError(
+            f"y holds only {labels[0]!r}. A ranking is judged on two outcomes: give rows of both."
+        )
+    position = match_labels([True if positive is None else positive], labels)[0]
+    if positive is None and (position == UNMATCHED or len(labels) > 2):
+        raise InputError(
+            f"y holds {listing(labels)}. Say which one a high score stands for, with positive=."
+        )
+    if position == UNMATCHED:
+        raise InputError(f"positive is {positive!r}, but y holds {listing(labels)}. Give one.")
+    return column.values == present[position]
+
+
+def two_sided_weights(sample_weight: Any, is_positive: np.ndarray) -> np.ndarray:
+    """Row weights that leave both the positives and the others with some."""
+    weights = row_weights(sample_weight, len(is_positive))
+    if not (weights[is_positive].any() and weights[~is_positive].any()):
+        raise InputError("sample_weight is zero for all the rows of one outcome. Weight both.")
+    return weights
+
+
+def labelled_probabilities(
+    y: Any, probabilities: Any, labels: Sequence[Any] | None
+) -> tuple[tuple[Any, ...], np.ndarray, np.ndarray]:
+    """The outcomes, each row's code among them, and the probabilities as (rows, outcomes).
+
+    The probabilities are a frame with a column for each outcome, or an array and its `labels`.
+    """
+    if labels is not None and not hasattr(probabilities, "columns"):
+        array = np.asarray(probabilities)
+        if array.ndim != 2 or array.shape[1] != len(labels):
+            raise InputError(
+                f"The probabilities have shape {array.shape}, and there are {len(labels)} labels. "
+                "Give a column for each label."
+            )
+        probabilities = dict(zip(labels, array.T, strict=True))
+    table, _ = aligned_tables(probabilities, None)
+    if labels is None:
+        prefixed = [name for name in table.names if name.startswith("p_")]  # as from `decide`
+        table = table.select(prefixed or table.names)
+        labels = [name.removeprefix("p_") for name in table.names]
+    column = complete_column(y, "y", require_rows(len(table))).as_text()
+    codes = column.recoded(match_labels(column.levels, labels), UNMATCHED)
+    if (unknown := codes == UNMATCHED).any():
+        row = unknown.argmax()
+        raise InputError(
+            f"The outcome {column.levels[column.values[row]]!r} in row {row + 1} has no "
+            f"probability: the columns are for {listing(labels)}. Add one, or correct the label."
+        )
+    return tuple(labels), codes, checked_probabilities(table, tuple(labels))

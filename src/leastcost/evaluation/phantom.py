@@ -17,7 +17,7 @@ from leastcost.evaluation.estimates import normal_score
 # With fewer rows than this, an outcome's own weights say little about its next row's.
 _ENOUGH_ROWS = 10
 # A difference gets a large phantom at both ends, so a smaller one reaches the same coverage.
-_PAIRED_SHARE = 0.25
+_PAIRED_SHARE = 0.5
 
 
 class _Phantom(NamedTuple):
