@@ -12,6 +12,10 @@ from leastcost.tables.column import Column
 from leastcost.tables.targets import complete_column
 from leastcost.tables.typing import typed
 
+from leastcost.tables.keys import group_codes, time_codes
+
+__all__ = ["Folds", "Split", "group_codes", "time_codes"]
+
 Split = tuple[np.ndarray, np.ndarray]
 
 # Going forward in time, this share of the rows is only ever trained on.
@@ -84,42 +88,6 @@ class Folds:
         for (_, test), prediction in zip(self.splits, predictions, strict=True):
             held_out[test] = prediction
         return held_out
-
-
-def group_codes(groups: Any, n_rows: int | None = None) -> np.ndarray | None:
-    """A code from 0 for each row's group, whether that is text, a number or a date."""
-    if groups is None:
-        return None
-    values = complete_column(groups, "groups", n_rows).values
-    if values.size and np.abs(values).max() >= 2**53 and not isinstance(groups, Column):
-        values = np.asarray(groups).ravel()  # As floats, long account numbers would merge.
-    return np.unique(values, return_inverse=True)[1]
-
-
-def time_codes(time: Any, n_rows: int | None = None) -> np.ndarray | None:
-    """Each row's rank in time from 0, with ties equal, from dates, numbers or year-first text."""
-    if time is None:
-        return None
-    column = typed(complete_column(time, "time", n_rows))
-    values = _text_order(column) if column.kind == "text" else column.values
-    return np.unique(complete_column(values, "time").values, return_inverse=True)[1]
-
-
-def _text_order(column: Column) -> np.ndarray:
-    """Ranks for text such as 2024-03-01, 2024/3/1 9:30 or 2024-Q1. Other orders are ambiguous."""
-    keys = {}
-    for code in np.unique(column.values):
-        text = column.levels[code].strip()
-        if not re.fullmatch(r"\d{4}([-/. :TQW]{1,2}\d{1,2}){1,5}(\.\d{1,9})?Z?", text):
-            raise InputError(
-                f"time is {text!r} in row {np.argmax(column.values == code) + 1}, which cannot be "
-                "put in order. Give numbers, or dates with the year first, such as 2024-03-01."
-            )
-        fields = [float(field) for field in re.findall(r"(?<=:)\d+\.\d+|\d+", text)]
-        keys[code] = [*fields, *[0.0] * 7][:7]
-    ranks = np.zeros(len(column.levels))
-    ranks[list(keys)] = np.unique(list(keys.values()), axis=0, return_inverse=True)[1].ravel()
-    return ranks[column.values]
 
 
 def _dealt(strata: np.ndarray, rng: np.random.Generator, n_folds: int) -> np.ndarray:

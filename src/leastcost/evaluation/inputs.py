@@ -9,7 +9,7 @@ import numpy as np
 from leastcost.costs import Costs
 from leastcost.decisions.probabilities import aligned_tables, checked_probabilities
 from leastcost.errors import InputError, listing
-from leastcost.evaluation.folds import group_codes
+from leastcost.tables.keys import group_codes
 from leastcost.tables.labels import UNMATCHED, match_labels
 from leastcost.tables.targets import complete_column, row_weights
 
@@ -72,7 +72,7 @@ def positive_rows(y: Any, positive: Any) -> np.ndarray:
             f"y holds only {labels[0]!r}. A ranking is judged on two outcomes: give rows of both."
         )
     position = match_labels([True if positive is None else positive], labels)[0]
-    if positive is None and (position == UNMATCHED or len(labels) > 2):
+    if positive is None and sorted(match_labels(labels, [False, True])) != [0, 1]:
         raise InputError(
             f"y holds {listing(labels)}. Say which one a high score stands for, with positive=."
         )
@@ -96,12 +96,12 @@ def labelled_probabilities(
 
     The probabilities are a frame with a column for each outcome, or an array and its `labels`.
     """
-    if labels is not None and not hasattr(probabilities, "columns"):
+    if isinstance(probabilities, np.ndarray | list | tuple):
         array = np.asarray(probabilities)
-        if array.ndim != 2 or array.shape[1] != len(labels):
+        if labels is None or array.ndim != 2 or array.shape[1] != len(labels):
             raise InputError(
-                f"The probabilities have shape {array.shape}, and there are {len(labels)} labels. "
-                "Give a column for each label."
+                f"The probabilities are an array of shape {array.shape}. Give a column for each "
+                "outcome, and name them in order, as in labels=model.classes_."
             )
         probabilities = dict(zip(labels, array.T, strict=True))
     table, _ = aligned_tables(probabilities, None)

@@ -108,10 +108,10 @@ def reliability_table(
         raise InputError(f"The probability in row {row + 1} is {chances[row]:g}. Give 0 to 1.")
     weights = row_weights(sample_weight, len(happened))
     shares = np.arange(1, bins) / bins
-    band = np.searchsorted(np.quantile(chances, shares) if strategy == "quantile" else shares, chances)
-    sums = np.array(
-        [np.bincount(band, weights * of) for of in (1, chances, happened, weights)]
+    band = np.searchsorted(
+        np.quantile(chances, shares) if strategy == "quantile" else shares, chances
     )
+    sums = np.array([np.bincount(band, weights * of) for of in (1, chances, happened, weights)])
     total, predicted, observed, squares = sums[:, sums[0] > 0]
     low, high = _wilson(observed / total, total**2 / squares, normal_score(level))
     rows = np.bincount(band)[sums[0] > 0]

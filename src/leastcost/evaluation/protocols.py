@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-
 import numpy as np
 
 from leastcost.errors import InputError, require_choice, require_number
