@@ -1,16 +1,9 @@
 """Folds that respect classes, groups and time, and stay quick on millions of rows."""
 
-import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
-
-from leastcost.errors import InputError
-from leastcost.tables.column import Column
-from leastcost.tables.targets import complete_column
-from leastcost.tables.typing import typed
 
 from leastcost.tables.keys import group_codes, time_codes
 

@@ -69,7 +69,7 @@ def _phantom(charges: Charges, sign: int, outcome: int, excess: np.ndarray) -> _
     if charges.weights is not None:
         weight = _size_biased(charges.weights[own] if len(own) >= _ENOUGH_ROWS else charges.weights)
     if charges.groups is not None:
-        weight *= _errors_together(np.bincount(charges.groups[own], errors), charges.groups)
+        weight *= _errors_together(errors, charges.groups[own], np.bincount(charges.groups))
     return _Phantom(size, weight)
 
 
@@ -93,10 +93,13 @@ def _size_biased(sizes: np.ndarray) -> float:
     return float(largest * (shares @ shares) / shares.sum())
 
 
-def _errors_together(errors_by_group: np.ndarray, groups: np.ndarray) -> float:
-    """How many of a group's rows go wrong at once: all of them, until errors show otherwise."""
-    whole_group = _size_biased(np.bincount(groups))
-    return max(1.0, (errors_by_group @ errors_by_group + whole_group) / (errors_by_group.sum() + 1))
+def _errors_together(errors: np.ndarray, groups: np.ndarray, sizes: np.ndarray) -> float:
+    """How many of a group's rows go wrong at once: all of them, until errors show otherwise.
+
+    Errors that come in runs of m vary between groups m times as much as lone ones would.
+    """
+    surplus = np.bincount(groups, errors, len(sizes)) - errors.sum() * sizes / sizes.sum()
+    return max(1.0, (surplus @ surplus + _size_biased(sizes)) / (errors.sum() + 1))
 
 
 def _student_score(groups: Atoms, level: float) -> float:
