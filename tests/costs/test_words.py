@@ -108,7 +108,7 @@ def test_ordered_outcomes_and_a_hedge():
 
 def test_formulas_are_read_back_at_example_amounts():
     assert cost_sentences(FRAUD)[:2] == [
-        "Choosing 'approve' costs nothing if 'legit' and costs (amount + 15) EUR if 'fraud'.",
+        "Choosing 'approve' costs nothing if 'legit' and (amount + 15) EUR if 'fraud'.",
         "Choosing 'review' costs 4 EUR whatever the outcome.",
     ]
     assert choice_sentences(FRAUD)[1] == (  # 4 / 115, and 1 - 4 / 30.

@@ -13,6 +13,10 @@ def column_option(name: str, help: str) -> Any:
     return typer.Option(name, metavar="COL", help=help, show_default=False)
 
 
+def output_option(metavar: str, help: str) -> Any:
+    return typer.Option("--output", "-o", metavar=metavar, help=help)
+
+
 Data = Annotated[
     Path,
     typer.Argument(
@@ -27,6 +31,14 @@ Target = Annotated[
 CostsFile = Annotated[
     Path | None,
     typer.Option("--costs", metavar="FILE", help="A costs file. Without one, every error costs 1."),
+]
+OtherCosts = Annotated[
+    Path | None,
+    typer.Option("--costs", metavar="FILE", help="Costs to use in place of the model's own."),
+]
+Trust = Annotated[
+    bool,
+    typer.Option("--trust", help="Open a model of yours that holds another library's estimator."),
 ]
 Ignore = Annotated[
     list[str] | None, column_option("--ignore", "A column not to learn from. Repeat for more.")

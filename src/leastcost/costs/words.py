@@ -23,7 +23,7 @@ def money(amount: float, unit: str = "", *, like: float | None = None) -> str:
     if not math.isfinite(amount):
         return "undefined" if math.isnan(amount) else "unbounded"
     size = abs(like or amount)
-    if size >= 1000 or size == 0:
+    if size >= 100 or size == 0:
         decimals = 0
     else:
         decimals = 2 if size >= 1 else min(2 - math.floor(math.log10(size)), 12)
@@ -32,8 +32,10 @@ def money(amount: float, unit: str = "", *, like: float | None = None) -> str:
 
 def percent(share: float) -> str:
     """A share with enough digits to tell it from nothing and from everything."""
+    if not math.isfinite(share):
+        return "undefined"
     distance = 100 * min(abs(share), abs(1 - share))
-    if not distance > 0:
+    if not distance:
         return f"{share:.0%}"
     decimals = min(max(1 - math.floor(math.log10(distance)), 1), 10)
     return f"{100 * share:,.{decimals}f}".rstrip("0").rstrip(".") + "%"
@@ -62,11 +64,17 @@ def cost_sentences(costs: Costs) -> list[str]:
     """What each action costs: the grid, in a form that cannot be read the wrong way round."""
     sentences = []
     for action, cells in zip(costs.actions, zip(*costs.cells, strict=True), strict=True):
+        charges = [_charge(cell, costs.unit) for cell in cells]
         if len(set(cells)) == 1:
-            clauses = [f"{_charge(cells[0], costs.unit)} whatever the outcome"]
+            clauses = [f"{' '.join(charges[0])} whatever the outcome"]
         else:
-            pairs = zip(cells, costs.outcomes, strict=True)
-            clauses = [f"{_charge(cell, costs.unit)} if {quoted(k)}" for cell, k in pairs]
+            verbs_before = ["", *(verb for verb, _ in charges)]
+            clauses = [
+                f"{'' if verb == before else verb} {amount} if {quoted(outcome)}".lstrip()
+                for (verb, amount), outcome, before in zip(
+                    charges, costs.outcomes, verbs_before, strict=False
+                )
+            ]
         sentences.append(f"Choosing {quoted(action)} {joined(clauses)}.")
     return sentences
 
@@ -114,12 +122,13 @@ def pointless(costs: Costs, data: Any = None) -> list[str]:
     return [f"{quoted(costs.actions[a])} can never win: {why}." for a, why in losers.items()]
 
 
-def _charge(cell: Cell, unit: str) -> str:
+def _charge(cell: Cell, unit: str) -> tuple[str, str]:
+    """A verb and an amount."""
     if isinstance(cell, Formula):
-        return f"costs {f'({cell})' if unit and ' ' in cell.text else cell} {unit}".rstrip()
+        return "costs", f"({cell}) {unit}" if unit else cell.text
     if cell == 0:
-        return "costs nothing"
-    return f"{'costs' if cell > 0 else 'earns'} {cell_text(abs(cell))} {unit}".rstrip()
+        return "costs", "nothing"
+    return "costs" if cell > 0 else "earns", f"{cell_text(abs(cell))} {unit}".rstrip()
 
 
 def _capitalised(text: str) -> str:

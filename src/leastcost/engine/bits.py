@@ -2,9 +2,7 @@
 
 from typing import Any
 
-import numpy as np
-from numba import int64, uint64
-from numba import types
+from numba import int64, types, uint64
 from numba.extending import intrinsic
 
 from leastcost.engine.jit import leaf_helper

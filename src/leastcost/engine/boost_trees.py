@@ -25,9 +25,7 @@ def answer(cells: np.ndarray, question: np.ndarray, level: int, leaves: np.ndarr
     low, span = uint8(question[1]), uint8(question[2])
     bit, kept = uint8(1 << level), uint8((1 << level) - 1)
     for row in range(len(leaves)):
-        leaves[row] = leaves[row] & kept | (
-            bit if uint8(bins[row] - low) > span else uint8(0)
-        )
+        leaves[row] = leaves[row] & kept | (bit if uint8(bins[row] - low) > span else uint8(0))
 
 
 @leaf_helper

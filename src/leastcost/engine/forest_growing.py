@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 import numpy as np
-from numba import int64, uint64, uint8
+from numba import int64, uint8, uint64
 
 from leastcost.engine.bins import MAX_BINS, Binned
 from leastcost.engine.bits import random_below, random_bits

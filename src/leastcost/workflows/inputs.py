@@ -10,6 +10,7 @@ import numpy as np
 from leastcost.costs import Costs
 from leastcost.errors import InputError, listing
 from leastcost.tables.column import Column
+from leastcost.tables.keys import group_codes, time_codes
 from leastcost.tables.table import Table
 from leastcost.tables.targets import MAX_CLASSES, complete_column, numbers_of, row_weights
 from leastcost.tables.typing import typed
@@ -37,6 +38,15 @@ class Rows:
         found = self.table.require(name, purpose)
         return complete_column(self.table.column(found), f"The column {found!r}, {purpose},")
 
+    def labels(self, target: str) -> Any:
+        """The outcomes, typed as the table has them."""
+        column = self.required(target, "the target")
+        return (
+            self.table.select([column.name]).native()[column.name]
+            if self.table.named
+            else column.values
+        )
+
     def target_name(self, given: str | None) -> str:
         name = self.target if given is None else given
         if name is None:
@@ -53,21 +63,11 @@ class Rows:
         return row_weights(numbers_of(column, column.name), len(self.table))
 
     def groups(self, name: str | None) -> np.ndarray | None:
-        column = self.column(name, "which groups the rows")
-        return None if column is None else column.values
+        return group_codes(self.column(name, "which groups the rows"), len(self.table))
 
     def times(self, name: str | None) -> np.ndarray | None:
-        """Numbers that put the rows in order."""
-        column = self.column(name, "which orders the rows")
-        if column is None:
-            return None
-        column = typed(column)
-        if column.kind == "text" and not column.declared:
-            raise InputError(
-                f"The column {column.name!r} orders the rows, but holds text such as "
-                f"{column.levels[0]!r}. Give a column of dates or numbers."
-            )
-        return column.values
+        """Codes that put the rows in order."""
+        return time_codes(self.column(name, "which orders the rows"), len(self.table))
 
 
 @dataclass(frozen=True)
@@ -118,6 +118,12 @@ def as_costs(costs: Costs | PathLike | None, labels: Sequence[Any] | None = None
     return costs if costs is None or isinstance(costs, Costs) else Costs.read(costs, labels=labels)
 
 
+def clock_readings(table: Table, name: str | None) -> np.ndarray | None:
+    """A time column's dates or numbers, which unlike its codes compare with another table's."""
+    column = None if name is None else typed(table.column(name))
+    return None if column is None or column.kind == "text" else column.values
+
+
 def read_history(
     data: Any,
     *,
@@ -136,23 +142,26 @@ def read_history(
     `numeric` says whether the target is a number to predict. By default it is one if there are
     no costs and its values cannot be outcomes.
     """
+    from leastcost.policies.columns import named_columns
+
     if numeric and costs is not None:
         raise InputError("A numeric target has no outcomes to cost. Drop --costs or --numeric.")
     rows = read_rows(data, reading, ignored=ignore)
     table = rows.table
     target = rows.target_name(target)
+    if not len(table):
+        raise InputError("The table has no rows to learn from. Give one with past cases.")
     outcomes = rows.required(target, "the target")
     named = {"weight": weight, "group": group, "time": time}
     roles = {
         role: table.require(name, f"named as the {role}") for role, name in named.items() if name
     }
-    left_out = [table.require(name, "named to be ignored") for name in ignore]
-    kept = {table.find(name) for name in keep}
+    left_out, kept = named_columns(table, ignore, "ignore"), named_columns(table, keep, "keep")
     left_out += [name for name in roles.values() if name not in kept]
     return History(
         table=table.select([name for name in table.names if name != target]),
         target=target,
-        y=table.select([target]).native()[target] if table.named else outcomes.values,
+        y=rows.labels(target),
         costs=as_costs(costs, outcomes.levels if outcomes.declared else None),
         ignore=[name for name in dict.fromkeys(left_out) if name != target],
         roles=roles,

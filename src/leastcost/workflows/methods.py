@@ -75,7 +75,7 @@ _ROWS = [
 METHODS = {method.name: method for method in _ROWS}
 
 # These have options of their own, and mean the same for every method.
-_SHARED = ("costs", "ignore", "keep", "realised", "known", "n_jobs", "random_state")
+_SHARED = ("costs", "ignore", "keep", "realised", "known", "base_rates", "n_jobs", "random_state")
 _WORDS = {"true": True, "false": False, "none": None}
 
 
@@ -100,24 +100,25 @@ def build_model(
     """An unfitted policy, or with `numeric` a regressor, from a method as the user writes it.
 
     A learner goes inside a `Decider`. `shared` holds any of `ignore`, `keep`, `realised`,
-    `known`, `n_jobs` and `random_state`; a regressor takes just the last two.
+    `known`, `base_rates`, `n_jobs` and `random_state`; a regressor takes just the last two.
     """
     from leastcost.policies import Decider
     from leastcost.policies.base import Policy
 
     model = _configured(method, numeric)
     if not numeric and not isinstance(model, Policy):
-        model = Decider(estimator=model, calibrate=calibrate)
+        model = Decider(estimator=model, calibration="auto" if calibrate else "none")
     elif not calibrate and not numeric:
         raise InputError(
             f"--no-calibration is for learners, and {method!r} trains on the costs. Leave it out."
         )
-    everywhere = {
-        name: shared[last]
-        for name in model.get_params()
-        if (last := name.rpartition("__")[2]) in ("n_jobs", "random_state") and last in shared
-    }
-    return model.set_params(**everywhere if numeric else {**everywhere, **shared, "costs": costs})
+    if not numeric:
+        model.set_params(costs=costs, **shared)
+    for name in model.get_params():
+        last = name.rpartition("__")[2]
+        if last in ("n_jobs", "random_state") and last in shared:
+            model.set_params(**{name: shared[last]})
+    return model
 
 
 def _configured(written: str, numeric: bool) -> Any:

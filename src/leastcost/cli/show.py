@@ -1,0 +1,65 @@
+"""`leastcost show`."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from leastcost import workflows
+from leastcost.cli import options
+from leastcost.cli.printing import print_json, print_table, say
+from leastcost.cli.reading import Reading, with_reading_options
+from leastcost.errors import InputError
+
+if TYPE_CHECKING:
+    from leastcost.workflows.showing import ModelSummary
+
+_MOST_COLUMNS = 10
+
+
+@with_reading_options
+def show(
+    file: Annotated[Path, typer.Argument(metavar="MODEL_OR_COSTS", help="A model or costs file.")],
+    *,
+    data: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", help="Real cases, on which to work out a costs file."),
+    ] = None,
+    trust: options.Trust = False,
+    as_json: options.Json = False,
+    reading: Reading,
+) -> None:
+    """Read costs back in words, or describe a model."""
+    from leastcost.cli import wording
+    from leastcost.modelfile import is_model_file
+
+    if is_model_file(file):
+        if data is not None:
+            raise InputError("--data is for a costs file. To try a model on rows, use evaluate.")
+        summary = workflows.show_model(file, trust=trust)
+        return print_json(summary) if as_json else _print_model(summary)
+    costs = workflows.show_costs(file, data, reading=reading)
+    if as_json:
+        return print_json(costs)
+    wording.print_costs(costs)
+    if costs.columns and data is None:
+        say("To see the break-even chances in your own cases, add --data FILE.")
+    return None
+
+
+def _print_model(summary: "ModelSummary") -> None:
+    from leastcost.cli import wording
+    from leastcost.costs.words import money, quoted
+
+    say(f"The method is {summary.method}.")
+    wording.print_training(summary)
+    say(f"It reads {wording.some_of(list(map(quoted, summary.features)))}.")
+    if summary.costs is not None:
+        say()
+        wording.print_costs(summary.costs)
+    wording.print_held_out(summary)
+    worth = [(name, gain) for name, gain in summary.importance.items() if gain > 0][:_MOST_COLUMNS]
+    if worth and summary.costs is not None:
+        say("", "The columns that matter most:")
+        rows = [(name, money(gain, like=worth[0][1])) for name, gain in worth]
+        print_table(["Column", wording.in_unit("Worth per case", summary.costs.unit)], rows)

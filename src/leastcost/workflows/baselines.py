@@ -1,0 +1,76 @@
+"""The rule that a model is judged against."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from leastcost.decisions.result import Decisions
+from leastcost.errors import InputError, listing, suggestion
+from leastcost.evaluation.inputs import Cases
+from leastcost.tables.labels import UNMATCHED, label_text, match_labels
+from leastcost.workflows.inputs import Rows, is_path
+from leastcost.workflows.loading import as_policy
+from leastcost.workflows.verdicts import BaselineKind
+
+
+@dataclass(frozen=True)
+class Baseline:
+    """`actions` is a code for each row, or the one code of a constant rule."""
+
+    name: str
+    kind: BaselineKind
+    actions: np.ndarray | int
+    model: Any = None
+
+
+def best_constant(model: Any, decisions: Decisions, cases: Cases, as_trained: bool) -> Baseline:
+    """The constant action that was cheapest on the training rows.
+
+    Under other costs or base rates, or if it has a limit, that one would be too easy to beat or
+    not allowed. The cheapest allowed one on these rows then takes its place.
+    """
+    actions, plan = decisions.costs.actions, decisions.allocation
+    allowed = np.ones(len(actions), dtype=bool)
+    if plan is not None:
+        allowed = (plan.capacity >= plan.used.sum(axis=1, keepdims=True)).all(axis=0)
+    if as_trained and allowed[code := int(match_labels([model.summary_.baseline], actions)[0])]:
+        return Baseline(label_text(actions[code]), "constant", code)
+    means = np.average(cases.incurred, axis=0, weights=cases.weights)
+    code = int(np.argmin(np.where(allowed | ~allowed.any(), means, np.inf)))
+    return Baseline(label_text(actions[code]), "constant", code)
+
+
+def named_baseline(
+    given: Any, rows: Rows, decisions: Decisions, limits: Mapping[Any, Any], per: Any, trust: bool
+) -> Baseline:
+    """A column of decisions, or else an action to take always, or else a model or its file.
+
+    A model decides by its own costs, as it does in production, and under the same limits.
+    """
+    costs, table = decisions.costs, rows.table
+    if isinstance(given, str):
+        if table.find(given) is not None:
+            column = rows.required(given, "which holds the baseline's decisions")
+            return Baseline(column.name, "column", costs.action_codes(column))
+        if (code := int(match_labels([given], costs.actions)[0])) != UNMATCHED:
+            return Baseline(label_text(costs.actions[code]), "constant", code)
+        if not Path(given).is_file():
+            raise InputError(
+                f"The baseline {given!r} is not a column, an action or a model file. "
+                f"{suggestion(given, [*map(label_text, costs.actions), *table.names])}"
+            )
+    model = as_policy(given, trust)
+    name = str(given) if is_path(given) else "baseline"
+    codes = match_labels(model.costs_.actions, costs.actions)
+    if UNMATCHED in codes:
+        raise InputError(
+            f"The baseline model has the actions {listing(model.costs_.actions)}; the costs have "
+            f"{listing(costs.actions)}. Give costs that cover them (--costs)."
+        )
+    places = match_labels(list(limits), model.costs_.actions)
+    own = {a: limits[a] for a, place in zip(limits, places, strict=True) if place != UNMATCHED}
+    taken = model.decisions(table, limits=own or None, per=per if own else None).actions
+    return Baseline(name, "model", codes[taken], model)

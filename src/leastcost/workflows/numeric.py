@@ -1,0 +1,110 @@
+"""The jobs for a target that is a number to predict, which has no costs."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from sklearn.base import clone
+
+from leastcost.engine.threads import parallel_map
+from leastcost.errors import InputError
+from leastcost.evaluation.folds import Folds, Split
+from leastcost.evaluation.numeric import NumericErrors, numeric_errors
+from leastcost.learners.base import Regressor
+from leastcost.modelfile import check, stored
+from leastcost.policies.columns import assign_roles
+from leastcost.policies.fingerprint import Fingerprint
+from leastcost.tables.schema import Features, Schema
+from leastcost.tables.targets import numbers_of, row_weights
+from leastcost.workflows.inputs import History, Rows
+from leastcost.workflows.trial import training_caveats
+
+stored("numeric-errors")(NumericErrors)
+
+
+@stored("numeric-summary")
+@dataclass(frozen=True)
+class NumericSummary:
+    """What `fit` found. The `errors` are out of fold, or None if no row could be held out."""
+
+    rows: int
+    left_out: dict[str, str]
+    identifiers: list[str]
+    errors: NumericErrors | None
+    fingerprint: Fingerprint
+
+    def check_loaded(self) -> None:
+        names = [*self.left_out.values(), *self.identifiers]
+        check(all(isinstance(name, str) for name in names), "bad numeric summary")
+        check(isinstance(self.fingerprint, Fingerprint), "bad numeric summary")
+        figures = vars(self.errors).values() if self.errors is not None else ()
+        check(all(isinstance(figure, float) for figure in figures), "bad numeric summary")
+
+
+@dataclass(frozen=True)
+class NumericEvaluation(NumericErrors):
+    """A model's errors on `rows`. `training_share` of them were among its training rows."""
+
+    rows: int
+    training_share: float
+    caveats: list[str]
+
+
+def fit_numbers(model: Regressor, past: History, keep: Sequence[str], seed: int) -> Regressor:
+    """Fit on the columns that a policy would use, and measure the errors out of fold."""
+    settings = {"ignore": past.ignore, "keep": keep, "realised": (), "known": ()}
+    roles = assign_roles(past.table, settings, [], {})
+    features = Schema.learn(past.table.select(roles.features))
+    y = numbers_of(past.y, f"The target {past.target!r}", len(features))
+    weights = row_weights(past.weights, len(y))
+    rng = np.random.default_rng(seed)
+    folds = Folds.make(_no_classes(y), rng, groups=past.groups, time=past.time)
+    held_out = _held_out(model, features, y, weights, folds)
+    tested = ~np.isnan(held_out) & (weights > 0)
+    errors = None
+    if tested.any():
+        errors = numeric_errors(y[tested], held_out[tested], sample_weight=weights[tested])
+    model.fit_encoded(features, y, weights)
+    fingerprint = Fingerprint.of(features, _no_classes(y))
+    model.summary_ = NumericSummary(len(y), roles.left_out, roles.identifiers, errors, fingerprint)
+    return model
+
+
+def evaluate_numbers(model: Regressor, rows: Rows, roles: dict[str, str]) -> NumericEvaluation:
+    features = model.schema_.encode(rows.table)
+    y = rows.required(roles["target"], "the target")
+    weights = rows.weights(roles.get("weight"))
+    errors = numeric_errors(y, model.predict(features), sample_weight=weights)
+    share = 0.0
+    if hasattr(model, "summary_"):  # One that was fitted in Python cannot tell.
+        share = model.summary_.fingerprint.share_in(features, _no_classes(features))
+    return NumericEvaluation(
+        **vars(errors), rows=len(features), training_share=share, caveats=training_caveats(share)
+    )
+
+
+def refuse_for_numbers(**options: Any) -> None:
+    """Refuse any of these options that is given, since it needs outcomes and costs."""
+    for name, value in options.items():
+        if value:
+            option = name.replace("_", "-")
+            raise InputError(f"--{option} is for outcomes, and the target is a number. Drop it.")
+
+
+def _held_out(
+    model: Regressor, features: Features, y: np.ndarray, weights: np.ndarray, folds: Folds
+) -> np.ndarray:
+    def predict_fold(split: Split) -> np.ndarray:
+        train, test = split
+        fitted = clone(model).fit_encoded(features.take(train), y[train], weights[train])
+        return fitted.predict(features.take(test))
+
+    n_jobs = getattr(model, "n_jobs", 1)
+    return folds.gathered(
+        parallel_map(predict_fold, folds.splits, n_jobs, "Fitting folds"), y.shape
+    )
+
+
+def _no_classes(rows: Any) -> np.ndarray:
+    return np.zeros(len(rows), dtype=np.int32)

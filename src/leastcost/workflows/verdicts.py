@@ -1,0 +1,64 @@
+"""A model's cost beside a baseline's, as the flat figures that every job reports."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from leastcost.costs.words import quoted
+from leastcost.evaluation.estimates import Difference, Interval, Verdict
+
+BaselineKind = Literal["constant", "column", "model"]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Judgement:
+    """Means per case, in `unit`, with intervals at confidence `level`.
+
+    `baseline` is an action, a column or a model's file, as `baseline_kind` says. `verdict` is what
+    the saving's interval shows of the model, and is None for rows that it was trained on. If it is
+    "cannot tell", about `more_cases` would settle a gap of this size.
+    """
+
+    unit: str
+    level: float
+    cost: float
+    cost_low: float
+    cost_high: float
+    baseline: str
+    baseline_kind: BaselineKind
+    baseline_cost: float
+    saving: float
+    saving_low: float
+    saving_high: float
+    verdict: Verdict | None
+    more_cases: int | None
+
+    @classmethod
+    def of(
+        cls, cost: Interval, gap: Difference, unit: str, baseline: str, kind: BaselineKind
+    ) -> "Judgement":
+        """From the model's cost, and that less the baseline's."""
+        return cls(
+            unit=unit,
+            level=cost.level,
+            cost=cost.estimate,
+            cost_low=cost.low,
+            cost_high=cost.high,
+            baseline=baseline,
+            baseline_kind=kind,
+            baseline_cost=cost.estimate - gap.estimate,
+            saving=gap.saving.estimate,
+            saving_low=gap.saving.low,
+            saving_high=gap.saving.high,
+            verdict=gap.verdict,
+            more_cases=gap.more_cases,
+        )
+
+    @property
+    def baseline_name(self) -> str:
+        """The baseline as a sentence names it."""
+        kinds = {
+            "constant": "always choosing",
+            "column": "the rule in column",
+            "model": "the model",
+        }
+        return f"{kinds[self.baseline_kind]} {quoted(self.baseline)}"
