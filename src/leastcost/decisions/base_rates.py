@@ -6,12 +6,13 @@ from typing import Any
 
 import numpy as np
 
+from leastcost.decisions.named import positions_of
 from leastcost.errors import InputError, listing, notify
-from leastcost.tables.labels import UNMATCHED, label_text, match_labels
+from leastcost.tables.labels import label_text
 
 ESTIMATE = "estimate"
 
-_SUM_TOLERANCE = 2e-3  # Rates typed to three places, such as thirds, still sum to 1.
+SUM_TOLERANCE = 2e-3  # Rates typed to three places, such as thirds, still sum to 1.
 _MOST_ROUNDS = 2_000
 _CONVERGED = 1e-9
 # An estimated rate is called rough if its standard error is above this share of it.
@@ -19,7 +20,12 @@ _ROUGH = 0.25
 
 
 def rates_of(
-    given: Any, outcomes: Sequence[Any], usual: np.ndarray | None, setting: str = "base_rates"
+    given: Any,
+    outcomes: Sequence[Any],
+    usual: np.ndarray | None,
+    setting: str = "base_rates",
+    *,
+    may_be_certain: bool = False,
 ) -> np.ndarray:
     """A rate for each outcome, from a mapping such as {"fraud": 0.01} or {"fraud": "1%"}.
 
@@ -36,7 +42,9 @@ def rates_of(
             "Train on rows that include it."
         )
     rest, others = 1 - np.nansum(rates), shares[unnamed].sum()
-    if rest <= 0 if others else abs(rest) > _SUM_TOLERANCE:
+    if (rates == 1).any() and not may_be_certain:
+        raise InputError(f"{setting} makes an outcome certain. For one in a hundred, give '1%'.")
+    if rest < 0 if others else abs(rest) > SUM_TOLERANCE:
         raise InputError(
             f"The rates in {setting} sum to {1 - rest:g}. They must sum to 1, or to less if an "
             "outcome is left out to take the rest."
@@ -50,7 +58,7 @@ def shifted(probabilities: np.ndarray, trained: np.ndarray, true: np.ndarray) ->
 
     This assumes that each outcome's cases look as they did in training (Elkan 2001).
     """
-    tilted = probabilities * _ratios(true, trained)
+    tilted = probabilities * ratios(true, trained)
     totals = tilted.sum(axis=1, keepdims=True)
     # A row that is certain of an outcome now ruled out says nothing about the others.
     return np.divide(tilted, totals, out=np.tile(true, (len(tilted), 1)), where=totals > 0)
@@ -61,7 +69,7 @@ def estimated_rates(probabilities: np.ndarray, trained: np.ndarray) -> np.ndarra
 
     One extra case at the trained rates keeps a small batch from ruling an outcome out.
     """
-    likelihoods = probabilities * _ratios(np.ones(len(trained)), trained)
+    likelihoods = probabilities * ratios(np.ones(len(trained)), trained)
     rates = trained
     for _ in range(_MOST_ROUNDS):
         counts = rates * ((1 / (likelihoods @ rates)) @ likelihoods)
@@ -92,7 +100,7 @@ def observed_rates(outcomes: np.ndarray, weights: np.ndarray, n_outcomes: int) -
 
 def reweighted(outcomes: np.ndarray, weights: np.ndarray, rates: np.ndarray) -> np.ndarray:
     """Row weights under which the outcomes' codes occur at `rates`."""
-    return weights * _ratios(rates, observed_rates(outcomes, weights, len(rates)))[outcomes]
+    return weights * ratios(rates, observed_rates(outcomes, weights, len(rates)))[outcomes]
 
 
 def _named_rates(given: Any, outcomes: Sequence[Any], setting: str) -> np.ndarray:
@@ -101,13 +109,8 @@ def _named_rates(given: Any, outcomes: Sequence[Any], setting: str) -> np.ndarra
     if not isinstance(given, Mapping) or not given:
         raise InputError(f"{setting} is {given!r}. Give rates by outcome: {{'fraud': 0.01}}.")
     rates = np.full(len(outcomes), np.nan)
-    for label, position in zip(given, match_labels(list(given), outcomes), strict=True):
-        if position == UNMATCHED or not np.isnan(rates[position]):
-            raise InputError(
-                f"{setting} names {label_text(label)!r}, which is "
-                f"{'no outcome' if position == UNMATCHED else 'there twice'}. "
-                f"The outcomes are {listing(outcomes)}."
-            )
+    positions = positions_of(list(given), outcomes, f"The rates in {setting}", "outcome")
+    for label, position in zip(given, positions, strict=True):
         rates[position] = _rate(given[label], f"{setting} for {label_text(label)!r}")
     return rates
 
@@ -120,8 +123,8 @@ def _rate(value: Any, place: str) -> float:
             rate = float(text.removesuffix("%")) / (100 if text.endswith("%") else 1)
         except ValueError:
             rate = None
-    if not (isinstance(rate, Real) and 0 <= float(rate) < 1):
-        raise InputError(f"{place} is {value!r}. Give a share below 1, such as 0.01 or '1%'.")
+    if not (isinstance(rate, Real) and 0 <= float(rate) <= 1):
+        raise InputError(f"{place} is {value!r}. Give a share, such as 0.01 or '1%'.")
     return float(rate)
 
 
@@ -140,7 +143,8 @@ def _report_estimate(probabilities: np.ndarray, outcomes: Sequence[Any], rates: 
     )
 
 
-def _ratios(above: np.ndarray, below: np.ndarray) -> np.ndarray:
+def ratios(above: np.ndarray, below: np.ndarray) -> np.ndarray:
+    """One set of rates over another, and 0 for an outcome that never occurs."""
     return np.divide(above, below, out=np.zeros(len(above)), where=below > 0)
 
 

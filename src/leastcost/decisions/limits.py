@@ -9,9 +9,10 @@ from typing import Any
 
 import numpy as np
 
+from leastcost.decisions.named import positions_of
 from leastcost.errors import InputError, listing, notify
 from leastcost.tables.column import Column
-from leastcost.tables.labels import UNMATCHED, folded, label_text, match_labels
+from leastcost.tables.labels import folded, label_text
 from leastcost.tables.table import Table
 from leastcost.tables.targets import complete_column
 
@@ -61,16 +62,9 @@ def parsed_limits(limits: Any, actions: Sequence[Any]) -> dict[int, int | Fracti
     """For each limited action's position, a number of rows or a share of them."""
     if not isinstance(limits, Mapping):
         raise InputError(f"limits is {limits!r}. Give them by action: {{'review': 200}}.")
-    parsed: dict[int, int | Fraction] = {}
-    for label, action in zip(limits, match_labels(list(limits), actions).tolist(), strict=True):
-        if action == UNMATCHED or action in parsed:
-            raise InputError(
-                f"The limits name {label_text(label)!r}, which is "
-                f"{'no action' if action == UNMATCHED else 'there twice'}. "
-                f"The actions are {listing(actions)}."
-            )
-        parsed[action] = _limit(limits[label], label_text(label))
-    return dict(sorted(parsed.items()))
+    positions = positions_of(list(limits), actions, "The limits", "action")
+    parsed = [_limit(value, label_text(label)) for label, value in limits.items()]
+    return dict(sorted(zip(positions, parsed, strict=True)))
 
 
 def groups_of(per: Any, table: Table | None, n_rows: int) -> Column:

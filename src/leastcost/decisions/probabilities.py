@@ -6,9 +6,10 @@ from typing import Any
 import numpy as np
 
 from leastcost.costs import Costs
-from leastcost.decisions.base_rates import corrected, rates_of
-from leastcost.decisions.result import Decisions, action_labels
-from leastcost.decisions.rule import expected_costs
+from leastcost.decisions.base_rates import rates_of
+from leastcost.decisions.bayes import bayes_decisions
+from leastcost.decisions.result import action_labels
+from leastcost.decisions.sequences import Chain, Sequences
 from leastcost.errors import InputError, listing
 from leastcost.tables.labels import UNMATCHED, label_text, match_labels
 from leastcost.tables.table import Table
@@ -26,32 +27,36 @@ def decide(
     per: Any = None,
     base_rates: Mapping[Any, Any] | str | None = None,
     trained_rates: Mapping[Any, Any] | None = None,
+    sequences: Sequences | None = None,
 ) -> Any:
     """The cheapest action for each row, given a frame with a column for each outcome.
 
     `data` holds the columns that the costs' formulas and `per` read, row for row. `limits` maps
     an action to a number of rows or a share such as "5%", counted in each group of `per`.
     `base_rates` are the true rates, or "estimate", for a model that learned at `trained_rates`.
+    `sequences`, for rows in order, needs those too.
 
     The result has `decision`, `expected_cost`, `p_<outcome>` and `expected_cost_<action>`, and
     `slot_worth_<action>` for each limit. It is a pandas frame with the same index if either
     table is one, and otherwise a polars frame.
     """
     given, table = aligned_tables(probabilities, data)
-    values, rates = checked_probabilities(given, require_costs(costs).outcomes), None
-    if (base_rates is None) != (trained_rates is None):
+    values = checked_probabilities(given, require_costs(costs).outcomes)
+    if (base_rates is None and sequences is None) != (trained_rates is None):
         raise InputError(
-            "Give base_rates and trained_rates together: the true rates, and those in the rows "
-            "that the model was trained on, as weighted."
+            "trained_rates goes with base_rates or sequences, which need it: the outcomes' rates "
+            "in the rows that the model was trained on, as weighted. Give both or neither."
         )
-    if base_rates is not None:
-        trained = rates_of(trained_rates, costs.outcomes, None, "trained_rates")
-        values, rates = corrected(values, costs.outcomes, trained, base_rates)
-    expected = expected_costs(values, costs.array(table))
-    decisions = Decisions(
-        costs, action_labels(costs), expected.argmin(axis=1), values, expected, base_rates=rates
+    rates = chain = None
+    if trained_rates is not None:
+        rates = rates_of(trained_rates, costs.outcomes, None, "trained_rates")
+    if sequences is not None:
+        chain = Chain(sequences, table, len(values), costs.outcomes, None)
+    decisions = bayes_decisions(
+        values, costs.array(table), costs, action_labels(costs), rates, base_rates, chain
     )
-    return frame_source(given, table).frame_like(decisions.limited(limits, per, table).columns())
+    source = table if table is not None and table.index is not None else given
+    return source.frame_like(decisions.limited(limits, per, table).columns())
 
 
 def require_costs(costs: Any) -> Costs:
@@ -88,11 +93,6 @@ def aligned_tables(probabilities: Any, data: Any) -> tuple[Table, Table | None]:
             "If they are in the same order, build the probabilities with index=data.index."
         )
     return given, table
-
-
-def frame_source(given: Table, table: Table | None) -> Table:
-    """The table whose kind and index the result takes."""
-    return table if table is not None and table.index is not None else given
 
 
 def checked_probabilities(given: Table, outcomes: tuple[Any, ...]) -> np.ndarray:

@@ -21,7 +21,8 @@ class Decisions:
     `probabilities` is (rows, outcomes) and `expected` is (rows, actions), in the order of the
     costs. A policy without probabilities has neither, and may have `scores` of shape
     (rows, actions), in which higher is better. `base_rates` are those that the probabilities
-    were corrected to, if they were.
+    were corrected to, if they were. For sequences, `states` is the likeliest path of outcomes, as
+    positions in `costs.outcomes`, and `switching` is what each row pays for a change of action.
     """
 
     costs: Costs
@@ -32,17 +33,22 @@ class Decisions:
     scores: np.ndarray | None = None
     base_rates: dict[Any, float] | None = None
     allocation: Allocation | None = None
+    states: np.ndarray | None = None
+    switching: np.ndarray | None = None
 
     @property
     def labels(self) -> np.ndarray:
         """Each row's action."""
         return self.action_labels[self.actions]
 
+    @property
+    def losses(self) -> np.ndarray | None:
+        """What ranks the actions in each row, lowest first: in money, or else minus the scores."""
+        return self.expected if self.scores is None else -self.scores
+
     def named(self, actions: np.ndarray) -> np.ndarray | Column:
         """Codes of actions as a column for a frame, which is text if any label is."""
-        if self.action_labels.dtype.kind not in "OU":
-            return self.action_labels[actions]
-        return Column("action", "text", actions, tuple(map(label_text, self.action_labels)))
+        return _labelled(actions, self.action_labels)
 
     def limited(self, limits: Any, per: Any = None, table: Table | None = None) -> "Decisions":
         """The best decisions that keep within `limits`, counted in each group of `per`."""
@@ -50,7 +56,9 @@ class Decisions:
             if per is not None:
                 raise InputError("per says how limits are counted, but there are none. Give some.")
             return self
-        losses = self.expected if self.scores is None else -self.scores
+        if self.switching is not None:
+            raise InputError("Limits cannot be combined with costs for switching. Leave one out.")
+        losses = self.losses
         if losses is None:
             raise InputError(
                 "This method does not rank the rows, so it cannot choose which get a limited "
@@ -67,6 +75,10 @@ class Decisions:
         columns: dict[str, Any] = {"decision": self.named(self.actions)}
         if self.expected is not None:
             columns["expected_cost"] = self.expected[np.arange(len(self.actions)), self.actions]
+        if self.switching is not None:
+            columns["switching_cost"] = self.switching
+        if self.states is not None:
+            columns["state"] = _labelled(self.states, _label_array(list(self.costs.outcomes)))
         for prefix, labels, values in (
             ("p", self.costs.outcomes, self.probabilities),
             ("expected_cost", self.costs.actions, self.expected),
@@ -94,4 +106,14 @@ def action_labels(costs: Costs, outcome_labels: dict[int, Any] | None = None) ->
         alike = [a for a, text in enumerate(actions) if folded(text) == folded(name)]
         if name in actions or (len(alike) == 1 and actions[alike[0]] not in costs.outcomes):
             labels[actions.index(name) if name in actions else alike[0]] = label
+    return _label_array(labels)
+
+
+def _label_array(labels: list[Any]) -> np.ndarray:
     return np.array(labels, dtype=object if any(isinstance(x, str) for x in labels) else None)
+
+
+def _labelled(codes: np.ndarray, labels: np.ndarray) -> np.ndarray | Column:
+    if labels.dtype.kind not in "OU":
+        return labels[codes]
+    return Column("", "text", codes, tuple(map(label_text, labels)))

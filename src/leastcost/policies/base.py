@@ -1,36 +1,32 @@
-"""What every policy shares: safe columns, costs by label, limits, scoring and saving."""
+"""What every policy shares: safe columns, costs by label, limits, reasons, scoring and saving."""
 
-from collections.abc import Mapping, Sequence
+import warnings
+from collections.abc import Mapping
 from dataclasses import replace
 from functools import partial
 from typing import Any, ClassVar, Self
 
 import numpy as np
-from sklearn.base import ClassifierMixin
 
 from leastcost.costs import Costs
-from leastcost.costs.words import pointless
-from leastcost.decisions.base_rates import observed_rates, rates_of, reweighted
+from leastcost.decisions.base_rates import rates_of, reweighted
 from leastcost.decisions.probabilities import require_costs
 from leastcost.decisions.result import Decisions, action_labels
-from leastcost.errors import InputError, notify
-from leastcost.evaluation.folds import Folds, group_codes, time_codes
-from leastcost.learners.adapter import parts_of
-from leastcost.learners.base import Model
-from leastcost.modelfile import check, check_array
-from leastcost.policies.columns import Roles, assign_roles
+from leastcost.decisions.sequences import Chain, Sequences
+from leastcost.errors import InputError, Notice, require_number
+from leastcost.modelfile import check
 from leastcost.policies.fingerprint import Fingerprint
-from leastcost.policies.leaks import refuse_giveaway
-from leastcost.policies.outcomes import classes_under, outcome_positions
-from leastcost.policies.realised import Forecasts
-from leastcost.policies.summary import TrainingSummary, best_constant, held_out_cost
-from leastcost.policies.training import Training, prepared, values_or_column
-from leastcost.tables.schema import Features, Schema
+from leastcost.policies.fitting import CostedModel
+from leastcost.policies.influence import DEFAULT_REASONS, SHORTLIST, Trial, reason_columns
+from leastcost.policies.profile import Profile
+from leastcost.policies.summary import TrainingSummary, bare_summary, full_summary
+from leastcost.policies.training import Training, values_or_column
+from leastcost.tables.schema import Features
 from leastcost.tables.table import Table
 from leastcost.tables.targets import row_weights
 
 
-class Policy(ClassifierMixin, Model):
+class Policy(CostedModel):
     """A model that takes costs and gives actions.
 
     A subclass fills in `_train` and `_scores`, repeats this constructor's parameters beside its
@@ -40,65 +36,56 @@ class Policy(ClassifierMixin, Model):
     takes_new_costs: ClassVar[bool] = False
     gives_probabilities: ClassVar[bool] = False
 
-    classes_: np.ndarray
-    costs_: Costs
-    outcomes_: np.ndarray
-    trained_rates_: np.ndarray
-    base_rates_: dict[Any, float] | None
-    forecasts_: Forecasts
     summary_: TrainingSummary
-
-    def __init__(
-        self,
-        costs: Costs | None = None,
-        *,
-        ignore: Sequence[str] = (),
-        keep: Sequence[str] = (),
-        realised: Sequence[str] = (),
-        known: Sequence[str] = (),
-        base_rates: Mapping[Any, Any] | None = None,
-        n_jobs: int | None = None,
-        random_state: Any = 0,
-    ) -> None:
-        self.costs = costs
-        self.ignore = ignore
-        self.keep = keep
-        self.realised = realised
-        self.known = known
-        self.base_rates = base_rates
-        self.n_jobs = n_jobs
-        self.random_state = random_state
+    profile_: Profile | None
+    fingerprint_: Fingerprint | None
 
     def _train(self, training: Training) -> np.ndarray | None:
-        """Fit. Return held-out codes of actions, with `summary.UNTESTED` for gaps, or None."""
+        """Fit, and return what was decided on held-out rows, or None if none were.
+
+        That is each row's action's code, with `summary.UNTESTED` for a row not held out, or
+        expected costs as (rows, actions), with NaN for such a row.
+        """
         raise NotImplementedError
 
     def _scores(self, features: Features, costs: np.ndarray) -> np.ndarray:
         """How good each action is, as (rows, actions), or else just each row's action's code.
 
-        `costs` is (rows or 1, classes, actions). Limits need scores, to rank the rows.
+        `costs` is (rows or 1, classes, actions). Limits and reasons need scores.
         """
         raise NotImplementedError
 
     def fit(
-        self, X: Any, y: Any, sample_weight: Any = None, groups: Any = None, time: Any = None
+        self,
+        X: Any,
+        y: Any,
+        sample_weight: Any = None,
+        groups: Any = None,
+        time: Any = None,
+        *,
+        summarise: bool = True,
     ) -> Self:
         """Learn from a pandas, polars or NumPy table, with text and gaps as they come.
 
         Rows of one group, such as a customer, stay in one fold. With `time`, folds go forward.
         Each of these has a value for each row, or names a column of `X` that is then no feature.
+        Without `summarise` the decisions are the same, but nothing is measured: there is no
+        out-of-fold cost, no search for leaks or drift, and no reasons.
         """
         self.__dict__.pop("schema_", None)
-        self._refuse_inner_policies()
-        table, reserved = self._training_table(X), dict[str, str]()
-        given = {"target": y, "weight": sample_weight, "group": groups, "time": time}
-        y, *of_rows = (values_or_column(v, table, f"the {k}", reserved) for k, v in given.items())
-        codes = self._learn_classes(y, len(table))
-        roles = self._assign_roles(table, codes, reserved)
-        training = self._training(table, roles, codes, *of_rows)
+        table = self._training_table(X)
+        training, roles = self._training(table, y, sample_weight, groups, time, summarise)
         self.schema_ = training.features.schema
         try:
-            self._summarise(training, roles, self._train(training))
+            held_out = self._train(training)
+            self.summary_ = bare_summary(training, roles, self.costs_)
+            self.profile_ = self.fingerprint_ = None
+            if summarise:
+                trial = self._trial(table, training.features, self.costs_, None)
+                self.summary_, self.profile_ = full_summary(
+                    self.summary_, training, held_out, trial, self.columns_read()
+                )
+                self.fingerprint_ = Fingerprint.of(training.features, training.y)
         except BaseException:
             del self.schema_  # A half-fitted model must not decide.
             raise
@@ -106,7 +93,8 @@ class Policy(ClassifierMixin, Model):
 
     def predict(self, X: Any) -> np.ndarray:
         """Each row's action. One that is an outcome's name is typed as that was in `y`."""
-        return self.decisions(X).labels
+        table = self._table(X)
+        return self._decided(table, self._encoded(table), self.costs_).labels
 
     def decide(
         self,
@@ -115,13 +103,16 @@ class Policy(ClassifierMixin, Model):
         limits: Mapping[Any, Any] | None = None,
         per: Any = None,
         base_rates: Mapping[Any, Any] | str | None = None,
+        sequences: Sequences | None = None,
+        reasons: bool | int = False,
     ) -> Any:
         """The decisions and the figures behind them, in the caller's kind of frame.
 
-        The arguments are those of `decisions`. Identifier columns are carried over.
+        It is the `frame` of the `decisions`, which explain the arguments.
         """
         table = Table.of(X)
-        return self.frame(table, self.decisions(table, costs, limits, per, base_rates))
+        decisions = self.decisions(table, costs, limits, per, base_rates, sequences)
+        return self.frame(table, decisions, reasons)
 
     def decisions(
         self,
@@ -130,20 +121,35 @@ class Policy(ClassifierMixin, Model):
         limits: Mapping[Any, Any] | None = None,
         per: Any = None,
         base_rates: Mapping[Any, Any] | str | None = None,
+        sequences: Sequences | None = None,
     ) -> Decisions:
-        """The decisions as arrays.
+        """The decisions as arrays, with a notice if the rows have moved far from training.
 
         `costs` replaces the model's own. `limits` maps an action to a number of rows or a share
         such as "5%", counted in each group of `per`. `base_rates` are the outcomes' true rates
-        among these rows, or "estimate".
+        among these rows, or "estimate". `sequences` says how rows in order follow each other.
         """
-        table, costs = self._table(X), self._costs(costs)
-        decisions = self._decided(table, self._encoded(table), costs, base_rates)
+        table, costs, chain = self._table(X), self._costs(costs), None
+        if sequences is not None:
+            chain = Chain(sequences, table, len(table), costs.outcomes, self.transitions_)
+        features = self._encoded(table)
+        decisions = self._decided(table, features, costs, base_rates, chain)
+        if self.profile_ is not None:
+            profile = self.profile_.of_columns(self.columns_read(costs))
+            profile.report_drift(table, features, self._rates_in(decisions))
         return decisions.limited(limits, per, table)
 
-    def frame(self, X: Any, decisions: Decisions) -> Any:
-        """The frame that `decide` returns, for decisions on these rows."""
+    def frame(self, X: Any, decisions: Decisions, reasons: bool | int = False) -> Any:
+        """Decisions on these rows as a frame, after any columns of identifiers.
+
+        `reasons` adds the runner-up action, the margin over it, and the three columns (or that
+        many) which moved the decision most, each with its value and its effect on the margin.
+        """
         table, columns = Table.of(X), decisions.columns()
+        if reasons:
+            count = DEFAULT_REASONS if reasons is True else reasons
+            require_number("reasons", count, 1, SHORTLIST, whole=True)
+            columns |= self._reasons(self._table(table), decisions, count)
         found = [table.find(name) for name in self.summary_.identifiers]
         return table.frame_like(columns, [name for name in found if name and name not in columns])
 
@@ -151,9 +157,11 @@ class Policy(ClassifierMixin, Model):
         """Minus the mean cost per case, so that a search for the highest score finds the least."""
         table = self._table(X)
         y = values_or_column(y, table, "the target", {})
-        weights = self.case_weights(y, values_or_column(sample_weight, table, "the weight", {}))
-        actions = self._decided(table, self._encoded(table), self.costs_, None).actions
         incurred = self.costs_.incurred(self.costs_.outcome_codes(y, len(table)), table)
+        if not len(table):
+            raise InputError("There are no rows to score. Give at least one, with its outcome.")
+        weights = self.case_weights(y, values_or_column(sample_weight, table, "the weight", {}))
+        actions = self._decided(table, self._encoded(table), self.costs_).actions
         return 0 - float(np.average(incurred[np.arange(len(table)), actions], weights=weights))
 
     def case_weights(
@@ -161,20 +169,24 @@ class Policy(ClassifierMixin, Model):
     ) -> np.ndarray | None:
         """Weights for evaluating, under which outcomes occur at the given or saved true rates."""
         self._require_fitted()
-        weights = None if sample_weight is None else row_weights(sample_weight, len(y))
+        outcomes = self.costs_.outcome_codes(y)
+        weights = row_weights(sample_weight, len(outcomes))
         if base_rates is None and self.base_rates_ is None:
-            return weights
-        outcomes, usual = self.costs_.outcome_codes(y), self._by_outcome(self.rates_, self.costs_)
+            return None if sample_weight is None else weights
+        usual = self._by_outcome(self.rates_, self.costs_)
         rates = usual if base_rates is None else rates_of(base_rates, self.costs_.outcomes, usual)
-        return reweighted(outcomes, row_weights(weights, len(outcomes)), rates)
+        return reweighted(outcomes, weights, rates)
 
     def training_share(self, X: Any, y: Any) -> float:
         """1 for the training table, or else about what share of these rows it was trained on."""
         table = self._table(X)
+        if self.fingerprint_ is None:
+            raise _not_summarised("cannot recognise its training rows")
         classes = np.full(len(self.costs_.outcomes), len(self.classes_))
         classes[self.outcomes_] = np.arange(len(self.classes_))
         codes = classes[self.costs_.outcome_codes(y, len(table))]
-        return self.fingerprint_.share_in(self._encoded(table), codes)
+        with warnings.catch_warnings(action="ignore", category=Notice):  # Deciding says the same.
+            return self.fingerprint_.share_in(self._encoded(table), codes)
 
     def columns_read(self, costs: Costs | None = None) -> list[str]:
         """The columns that deciding needs: the features, and those in the costs' formulas."""
@@ -183,86 +195,50 @@ class Policy(ClassifierMixin, Model):
         in_formulas = [name for name in costs.columns if name not in realised]
         return list(dict.fromkeys([*self.schema_.names, *in_formulas]))
 
-    @property
-    def rates_(self) -> np.ndarray:
-        """Each class's rate among new cases, as far as the model knows."""
-        given = self.base_rates_
-        return self.trained_rates_ if given is None else np.array(list(given.values()))
-
-    def _refuse_inner_policies(self) -> None:
-        inner = [part for part in parts_of(self) if isinstance(part, Policy) and part is not self]
-        if inner:
+    def _decided(
+        self,
+        table: Table,
+        features: Features,
+        costs: Costs,
+        base_rates: Any = None,
+        chain: Chain | None = None,
+    ) -> Decisions:
+        """The decisions before any limit. A policy with probabilities overrides this."""
+        if base_rates is not None:
+            raise self._needs_refit("base rates")
+        if chain is not None:
             raise InputError(
-                f"The estimator holds a {type(inner[0]).__name__}, which applies costs, and "
-                f"{type(self).__name__} would apply them again. Use that policy alone, with any "
-                "pipeline inside it, or give a classifier that knows no costs."
+                f"{type(self).__name__} gives no probabilities, which sequences need. "
+                "Use a method that does, such as the default."
             )
+        foreseen = self.forecasts_.foreseen(costs, self._outcomes(costs), table, features)
+        scores = self._scores(features, foreseen)
+        if scores.ndim == 1:
+            return Decisions(costs, self._action_labels(costs), scores)
+        return Decisions(costs, self._action_labels(costs), scores.argmax(axis=1), scores=scores)
 
-    def _learn_classes(self, y: Any, n_rows: int) -> np.ndarray:
-        given = None if self.costs is None else require_costs(self.costs)
-        self.classes_, codes = classes_under(given, y, n_rows)
-        self.costs_ = Costs.unit_errors(self.classes_.tolist()) if given is None else given
-        self.outcomes_ = outcome_positions(self.classes_, self.costs_)
-        return codes
+    def _reasons(self, table: Table, decisions: Decisions, count: int) -> dict[str, Any]:
+        if self.profile_ is None:
+            raise _not_summarised("cannot give reasons")
+        if decisions.states is not None:
+            raise InputError(
+                "In a sequence a decision rests on other rows too, so its own columns are not its "
+                "reasons. Ask for reasons or for sequences."
+            )
+        rates = None if decisions.base_rates is self.base_rates_ else decisions.base_rates
+        with warnings.catch_warnings(action="ignore", category=Notice):  # Deciding said the same.
+            profile = self.profile_.of_columns(self.columns_read(decisions.costs), table)
+            trial = self._trial(table, self._encoded(table), decisions.costs, rates)
+            return reason_columns(trial, profile, self._rates_in(decisions), decisions, count)
 
-    def _assign_roles(self, table: Table, y: np.ndarray, reserved: dict[str, str]) -> Roles:
-        in_costs = [table.require(name, "which the costs use") for name in self.costs_.columns]
-        roles = assign_roles(table, self.get_params(deep=False), in_costs, reserved)
-        for name in in_costs:
-            if name not in roles.realised + roles.known:
-                refuse_giveaway(table.column(name), y, self.classes_)
-        return roles
+    def _trial(self, table: Table, features: Features, costs: Costs, base_rates: Any) -> Trial:
+        return Trial(table, features, partial(self._decided, costs=costs, base_rates=base_rates))
 
-    def _training(
-        self, table: Table, roles: Roles, y: np.ndarray, weight: Any, groups: Any, time: Any
-    ) -> Training:
-        rng, given = self._rng(), row_weights(weight, len(y))
-        weights = self._learn_rates(y, given)
-        groups = group_codes(groups, len(y))
-        folds = Folds.make(y, rng, groups=groups, time=time_codes(time, len(y)))
-        outcomes = self.outcomes_
-        incurred = self.costs_.incurred(outcomes[y], table)
-        for sentence in pointless(self.costs_, None if roles.realised else table):
-            notify(sentence)
-        features = Schema.learn(table.select(roles.features))
-        realised = [table.column(name) for name in roles.realised]
-        prepare = partial(prepared, rng=rng, n_jobs=self.n_jobs)
-        self.forecasts_, held_out = Forecasts.learn(realised, features, y, given, folds, prepare)
-        costs = foreseen = self.forecasts_.foreseen(
-            self.costs_, outcomes, table, features, held_out
-        )
-        if self.forecasts_.used_in(self.costs_):
-            costs = foreseen.copy()
-            costs[np.arange(len(y)), y] = incurred
-        rows = (features, y, self.classes_, weights, given)
-        return Training(*rows, costs, foreseen, folds, groups, rng, self.n_jobs)
-
-    def _learn_rates(self, y: np.ndarray, weights: np.ndarray) -> np.ndarray:
-        """Record the outcomes' rates, and give row weights under which they are the true ones."""
-        self.trained_rates_ = observed_rates(y, weights, len(self.classes_))
-        self.base_rates_ = None
-        if np.count_nonzero(self.trained_rates_) < 2:
-            raise InputError("Only one class has any weight. Give weight to at least two.")
-        if self.base_rates is None:
-            return weights
-        usual = self._by_outcome(self.trained_rates_, self.costs_)
-        rates = rates_of(self.base_rates, self.costs_.outcomes, usual)
-        rates = rates[self.outcomes_]
-        self.base_rates_ = dict(zip(self.classes_.tolist(), rates.tolist(), strict=True))
-        return reweighted(y, weights, rates)
-
-    def _summarise(self, training: Training, roles: Roles, held_out: np.ndarray | None) -> None:
-        baseline, baseline_cost = best_constant(training)
-        self.fingerprint_ = Fingerprint.of(training.features, training.y)
-        self.summary_ = TrainingSummary(
-            len(training.y),
-            dict(zip(self.classes_.tolist(), np.bincount(training.y).tolist(), strict=True)),
-            roles.left_out,
-            roles.identifiers,
-            self.costs_.actions[baseline],
-            baseline_cost,
-            *held_out_cost(training, held_out, baseline),
-        )
+    def _rates_in(self, decisions: Decisions) -> np.ndarray:
+        """Each class's rate among the rows decided on."""
+        if decisions.base_rates is None or decisions.base_rates is self.base_rates_:
+            return self.rates_
+        return np.array(list(decisions.base_rates.values()))[self._outcomes(decisions.costs)]
 
     def _table(self, X: Any) -> Table:
         """The caller's rows. An array's columns get the names that they had in training."""
@@ -296,43 +272,18 @@ class Policy(ClassifierMixin, Model):
             "again with them, or use the default method, which takes them when deciding."
         )
 
-    def _by_outcome(self, by_class: np.ndarray, costs: Costs) -> np.ndarray:
-        """Values with classes on the last axis, for the costs' outcomes: 0 for one never seen."""
-        values = np.zeros((*by_class.shape[:-1], len(costs.outcomes)))
-        values[..., self._outcomes(costs)] = by_class
-        return values
-
-    def _outcomes(self, costs: Costs) -> np.ndarray:
-        """Each class's position in the costs."""
-        return self.outcomes_ if costs is self.costs_ else outcome_positions(self.classes_, costs)
-
     def _action_labels(self, costs: Costs) -> np.ndarray:
         outcomes = self._outcomes(costs).tolist()
         return action_labels(costs, dict(zip(outcomes, self.classes_, strict=True)))
 
-    def _decided(
-        self, table: Table, features: Features, costs: Costs, base_rates: Any
-    ) -> Decisions:
-        if base_rates is not None:
-            raise self._needs_refit("base rates")
-        foreseen = self.forecasts_.foreseen(costs, self._outcomes(costs), table, features)
-        scores = self._scores(features, foreseen)
-        if scores.ndim == 1:
-            return Decisions(costs, self._action_labels(costs), scores)
-        return Decisions(costs, self._action_labels(costs), scores.argmax(axis=1), scores=scores)
-
     def _check_fitted_state(self) -> None:
         super()._check_fitted_state()
-        n_classes = len(self.classes_)
-        check(isinstance(self.costs_, Costs), "a policy has no costs")
         check(isinstance(self.summary_, TrainingSummary), "a policy has no summary")
-        check(isinstance(self.fingerprint_, Fingerprint), "a policy has no fingerprint")
-        check(
-            self.classes_.ndim == 1 and len(self.forecasts_.by_class) == n_classes >= 2,
-            "bad classes",
-        )
-        check_array(
-            self.outcomes_, np.int32, (n_classes,), within=(0, len(self.costs_.outcomes) - 1)
-        )
-        for rates in (self.trained_rates_, self.rates_):
-            check_array(rates, np.float64, (n_classes,), within=(0, 1))
+        check(isinstance(self.fingerprint_, Fingerprint | None), "bad fingerprint")
+        if self.profile_ is not None:
+            check(isinstance(self.profile_, Profile), "bad profile")
+            check(self.profile_.class_rows.shape == self.classes_.shape, "bad profile")
+
+
+def _not_summarised(consequence: str) -> InputError:
+    return InputError(f"This model was fitted with summarise=False, so it {consequence}. Refit it.")

@@ -1,21 +1,23 @@
 """The main policy: calibrated probabilities, then the action of least expected cost."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
-from leastcost import learners
 from leastcost.costs import Costs
-from leastcost.decisions.base_rates import corrected, shifted
+from leastcost.decisions.base_rates import shifted
+from leastcost.decisions.bayes import bayes_decisions
 from leastcost.decisions.result import Decisions
 from leastcost.decisions.rule import expected_costs
+from leastcost.decisions.sequences import Chain
 from leastcost.errors import require_choice
 from leastcost.learners.base import Learner
+from leastcost.learners.blend import Blend
 from leastcost.learners.calibration import METHODS, Calibrated
 from leastcost.modelfile import check, stored
 from leastcost.policies.base import Policy
-from leastcost.policies.summary import UNTESTED
 from leastcost.policies.training import Training
 from leastcost.tables.schema import Features
 from leastcost.tables.table import Table
@@ -71,18 +73,22 @@ class Decider(Policy):
         features = self._encoded(self._table(X))
         return self._at_true_rates(self.learner_.predict_proba(features))
 
-    def _train(self, training: Training) -> np.ndarray:
-        self.learner_ = training.learner(self._unfitted_learner())
-        held_out = self.learner_.fit_held_out(
-            training.features, training.y, training.sample_weights, training.classes, training.folds
-        )
+    def _train(self, training: Training) -> np.ndarray | None:
+        self.learner_ = learner = training.learner(self._unfitted_learner())
+        rows = (training.features, training.y, training.sample_weights, training.classes)
+        # A learner with its own way of holding rows out may need the folds in order to fit.
+        if not training.summarise and type(learner)._fit_held_out is Learner._fit_held_out:
+            learner.fit_encoded(*rows)
+            return None
+        held_out = learner.fit_held_out(*rows, training.folds)
         expected = expected_costs(self._at_true_rates(held_out), training.foreseen)
-        return np.where(np.isnan(held_out[:, 0]), UNTESTED, expected.argmin(axis=1))
+        expected[np.isnan(held_out[:, 0])] = np.nan
+        return expected
 
     def _unfitted_learner(self) -> Any:
         require_choice("calibration", self.calibration, ["none", *METHODS])
-        estimator = learners.Blend() if self.estimator is None else self.estimator  # type: ignore
-        is_calibrated = isinstance(estimator, Calibrated) or type(estimator).__name__ == "Blend"
+        estimator = Blend() if self.estimator is None else self.estimator
+        is_calibrated = isinstance(estimator, Blend | Calibrated)
         if self.calibration == "none" or (self.calibration == "auto" and is_calibrated):
             return estimator
         return Calibrated(estimator, self.calibration, random_state=None)
@@ -93,18 +99,25 @@ class Decider(Policy):
         return shifted(probabilities, self.trained_rates_, self.rates_)
 
     def _decided(
-        self, table: Table, features: Features, costs: Costs, base_rates: Any
+        self,
+        table: Table,
+        features: Features,
+        costs: Costs,
+        base_rates: Any = None,
+        chain: Chain | None = None,
     ) -> Decisions:
-        outcomes, rates = self._outcomes(costs), self.base_rates_
+        foreseen = self.forecasts_.foreseen(costs, self._outcomes(costs), table, features)
         probabilities = self._at_true_rates(self.learner_.predict_proba(features))
-        probabilities = self._by_outcome(probabilities, costs)
-        if base_rates is not None:
-            usual = self._by_outcome(self.rates_, costs)
-            probabilities, rates = corrected(probabilities, costs.outcomes, usual, base_rates)
-        foreseen = self.forecasts_.foreseen(costs, outcomes, table, features)
-        expected = expected_costs(probabilities[:, outcomes], foreseen)
-        labels, actions = self._action_labels(costs), expected.argmin(axis=1)
-        return Decisions(costs, labels, actions, probabilities, expected, base_rates=rates)
+        decisions = bayes_decisions(
+            self._by_outcome(probabilities, costs, axis=1),
+            self._by_outcome(foreseen, costs, axis=1),
+            costs,
+            self._action_labels(costs),
+            self._by_outcome(self.rates_, costs),
+            base_rates,
+            chain,
+        )
+        return replace(decisions, base_rates=self.base_rates_) if base_rates is None else decisions
 
     def _check_fitted_state(self) -> None:
         super()._check_fitted_state()

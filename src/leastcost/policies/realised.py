@@ -6,11 +6,11 @@ from itertools import product
 
 import numpy as np
 
-from leastcost import learners
 from leastcost.costs import Costs
 from leastcost.engine.threads import row_blocks
 from leastcost.evaluation.folds import Folds
 from leastcost.learners.base import Regressor
+from leastcost.learners.boosting import GradientBoostingRegressor
 from leastcost.modelfile import check, check_array, stored
 from leastcost.tables.column import Column
 from leastcost.tables.labels import UNMATCHED, match_labels
@@ -106,8 +106,7 @@ class Forecasts:
         """
         used = self.used_in(costs)
         if not used:
-            array = costs.array(table)
-            return array if outcomes.tolist() == list(range(array.shape[1])) else array[:, outcomes]
+            return costs.array(table).take(outcomes, axis=1)
         array = np.empty((len(table), len(outcomes), len(costs.actions)))
         for position, forecasts in enumerate(self.by_class):
             expected = (
@@ -153,7 +152,7 @@ def _learn(
     prepared: Callable[[Regressor], Regressor],
 ) -> tuple[Forecast, np.ndarray]:
     def fitted(rows: np.ndarray) -> Regressor:
-        regressor = prepared(learners.GradientBoostingRegressor())  # type: ignore
+        regressor = prepared(GradientBoostingRegressor())
         return regressor.fit_encoded(features.take(rows), values[rows], weights[rows])
 
     rows = np.flatnonzero(usable)

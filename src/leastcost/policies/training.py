@@ -21,7 +21,8 @@ class Training:
     if those were given; `sample_weights` are the caller's own. `costs` and `foreseen` are
     (rows or 1, classes, actions), with actions in the order of `Policy.costs_`. They differ only
     with realised columns: `costs` then has each row's real costs under its own outcome, and
-    `foreseen` has only what could have been expected when deciding.
+    `foreseen` has only what could have been expected when deciding. Without `summarise`, nobody
+    reads what `_train` returns.
     """
 
     features: Features
@@ -35,6 +36,7 @@ class Training:
     groups: np.ndarray | None
     rng: np.random.Generator
     n_jobs: int | None
+    summarise: bool
 
     @property
     def incurred(self) -> np.ndarray:
