@@ -5,6 +5,7 @@ error is rare. The upper end therefore supposes one more case, as dear as the co
 lower end one as cheap. For a plain error rate this is the Clopper-Pearson interval.
 """
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -43,7 +44,7 @@ def _margin(charges: Charges, sign: int, z: float, stretch: float) -> float:
         return 0.0
     phantom = max(
         (_phantom(charges, sign, outcome, excess) for outcome, excess in enumerate(excesses)),
-        key=lambda candidate: candidate.excess * candidate.weight,
+        key=math.prod,
     )
     atoms = Atoms(
         np.append(sign * (values - charges.mean), phantom.excess),
@@ -64,24 +65,31 @@ def _phantom(charges: Charges, sign: int, outcome: int, excess: np.ndarray) -> _
     # 1 for a row that did its worst. Squared, so that cheap errors do not pass for dear ones.
     errors = np.divide(lost, at_stake, out=np.zeros(len(own)), where=at_stake > 0) ** 2
     n_errors = errors.sum() * (1 if charges.rival is None else _PAIRED_SHARE)
-    size = max(_large_stake(stakes, n_errors) for stakes in (excess, at_stake))
     weight = 1.0
     if charges.weights is not None:
         weight = _size_biased(charges.weights[own] if len(own) >= _ENOUGH_ROWS else charges.weights)
-    if charges.groups is not None:
-        weight *= _errors_together(errors, charges.groups[own], np.bincount(charges.groups))
-    return _Phantom(size, weight)
+    alone = _Phantom(_large_stake(excess, own, n_errors), weight)
+    if (groups := charges.groups) is None:
+        return alone
+    sizes = np.bincount(groups)
+    together = _errors_together(errors, groups[own], sizes)
+    if len(excess) > 1:  # A run of errors costs what its group's rows do on average.
+        excess = (np.bincount(groups, excess) / sizes)[groups]
+    run = _Phantom(_large_stake(excess, own, n_errors / together), weight * together)
+    return max(alone, run, key=math.prod)
 
 
-def _large_stake(stakes: np.ndarray, n_errors: float) -> float:
+def _large_stake(stakes: np.ndarray, own: np.ndarray, n_errors: float) -> float:
     """A stake that a sample of errors could well have missed, if stakes have a heavy tail.
 
-    It is about the largest of `n_errors` draws, and no less than the size-biased mean.
+    It is about the largest of `n_errors` draws, and no less than the size-biased mean, among all
+    the rows or among the outcome's `own`.
     """
-    if not stakes.size:
-        return 0.0
-    cut = int(len(stakes) * (1 - 1 / (n_errors + 1)))
-    return max(float(np.partition(stakes, cut)[cut:].mean()), _size_biased(stakes))
+    candidates = []
+    for pool in [stakes, stakes[own]] if len(stakes) > 1 and len(own) else [stakes]:
+        cut = int(len(pool) * (1 - 1 / (n_errors + 1)))
+        candidates += [float(np.partition(pool, cut)[cut:].mean()), _size_biased(pool)]
+    return max(candidates)
 
 
 def _size_biased(sizes: np.ndarray) -> float:
@@ -111,4 +119,6 @@ def _student_score(groups: Atoms, level: float) -> float:
             "All the rows are in one group, which gives no interval. Give at least two groups."
         )
     effective = (groups.counts @ groups.weights) ** 2 / (groups.counts @ groups.weights**2)
-    return float(stdtrit(max(effective - 1, 1), (1 + level) / 2))
+    freedom = max(effective - 1, 1)
+    # The bootstrap divides the squares by n + 1, where the t interval divides them by n - 1.
+    return float(stdtrit(freedom, (1 + level) / 2)) * math.sqrt(1 + 2 / freedom)

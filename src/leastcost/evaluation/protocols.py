@@ -48,6 +48,10 @@ class Protocol:
                 raise InputError(f"The protocol {self.name!r} takes no {setting}. Leave it out.")
 
     @property
+    def n_folds(self) -> int:
+        return self.folds or 10
+
+    @property
     def training_share(self) -> float:
         """The weight in the estimate of the loss on the training rows."""
         return 1 - _IN_BAG if self.name == "bootstrap" else 0.0
@@ -66,9 +70,9 @@ class Protocol:
         if time is not None:
             splits = self._forward(strata, groups, time, rng)
         elif self.name == "k-fold":
-            _require_few((self.folds or 10) * (self.repeats or 1))
+            _require_few(self.n_folds * (self.repeats or 1))
             rounds = range(self.repeats or 1)
-            folds = [Folds.make(strata, rng, self.folds or 10, groups) for _ in rounds]
+            folds = [Folds.make(strata, rng, self.n_folds, groups) for _ in rounds]
             splits = [split for made in folds for split in made.splits]
         elif self.name == "holdout":
             splits = _holdouts(strata, groups, self.test_share or 1 / 3, self.repeats or 10, rng)
@@ -91,7 +95,7 @@ class Protocol:
                 "Use k-fold or holdout without repeats, or leave the time out."
             )
         if self.name == "k-fold":
-            return Folds.make(strata, rng, self.folds or 10, groups, time).splits
+            return Folds.make(strata, rng, self.n_folds, groups, time).splits
         return Folds.forward(strata, rng, time, [1 - (self.test_share or 1 / 3)], groups).splits
 
 

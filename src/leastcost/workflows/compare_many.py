@@ -1,0 +1,124 @@
+"""Win-tie-loss counts between methods, over several tables or cost matrices."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from itertools import combinations
+from typing import Any
+
+from leastcost.costs import Costs
+from leastcost.errors import InputError
+from leastcost.evaluation.estimates import Verdict
+from leastcost.evaluation.significance import WinTieLoss, sign_test
+from leastcost.tables.targets import complete_column
+from leastcost.workflows.compare import Comparison, Methods, Plan, comparisons, named_methods
+from leastcost.workflows.compare_trials import each_warning_once
+from leastcost.workflows.inputs import History, PathLike, as_costs, is_path
+
+Matrices = Sequence[Costs | PathLike] | Callable[[Any], Sequence[Costs]]
+
+
+@dataclass(frozen=True)
+class Record:
+    """The first method's record against the second: in every trial, and table by table.
+
+    A table goes to the method with more wins on it. Trials on one table share their rows, so
+    `p_value` is the sign test on the tables alone.
+    """
+
+    first: str
+    second: str
+    trials: WinTieLoss
+    tables: WinTieLoss
+    p_value: float
+
+
+@dataclass(frozen=True)
+class Tally:
+    """A record for every two methods. `comparisons` has, for each table, one for each costs."""
+
+    methods: list[str]
+    tables: list[str]
+    matrices: int
+    test: str
+    level: float
+    records: list[Record]
+    comparisons: dict[str, list[Comparison]] = field(repr=False)
+
+
+def compare_many(
+    tables: Sequence[Any] | Mapping[str, Any],
+    methods: Methods,
+    *,
+    target: str | None = None,
+    costs: Matrices | Costs | PathLike | None = None,
+    test: str = "corrected",
+    **settings: Any,
+) -> Tally:
+    """`compare` on each table under each of the costs, counted as wins, ties and losses.
+
+    `costs` may be a function of a table's outcomes, such as `lambda y: random_costs(y, 20)`. With
+    `test="bdeltacost"` each split is a trial, and otherwise each comparison is. A learner is
+    fitted once a split, however many matrices there are.
+    """
+    plan = Plan(test="corrected" if test == "bdeltacost" else test, **settings)
+    if costs is not None:
+        if plan.numeric:
+            raise InputError("A numeric target has no outcomes to cost. Drop one or the other.")
+        plan = Plan(**{**vars(plan), "numeric": False})
+    named = named_methods(methods)
+    if len(named) < 2:
+        raise InputError("Wins and losses need at least two methods. Name another with --method.")
+    histories = {name: plan.history(data, target, None) for name, data in _named(tables).items()}
+    if test == "bdeltacost" and any(history.numeric for history in histories.values()):
+        raise InputError("BDELTACOST compares costs, and the target is a number. Use a t-test.")
+    matrices = {name: _matrices(costs, history) for name, history in histories.items()}
+    with each_warning_once():
+        found = {name: comparisons(h, named, matrices[name], plan) for name, h in histories.items()}
+    records = [_record(first, second, found, test) for first, second in combinations(named, 2)]
+    most = max(map(len, matrices.values()))
+    return Tally(list(named), list(found), most, test, plan.level, records, found)
+
+
+def verdicts(comparison: Comparison, first: str, second: str, test: str) -> Iterator[Verdict]:
+    """The verdicts on `first`: one for each split by "bdeltacost", or else the comparison's own."""
+    if test == "bdeltacost":
+        results = {result.name: result for result in comparison.methods}
+        for split in range(comparison.splits):
+            pair = (results[first], results[second])
+            yield comparison.judge.split_difference(split, *pair, method="percentile").verdict
+        return
+    [found] = [p for p in comparison.pairs if {p.first, p.second} == {first, second}]
+    yield "dearer" if found.verdict == "cheaper" and found.second == first else found.verdict
+
+
+def _record(first: str, second: str, found: Mapping[str, list[Comparison]], test: str) -> Record:
+    by_table = [
+        [verdict for comparison in own for verdict in verdicts(comparison, first, second, test)]
+        for own in found.values()
+    ]
+    leads = [own.count("cheaper") - own.count("dearer") for own in by_table]
+    tables = WinTieLoss(sum(n > 0 for n in leads), leads.count(0), sum(n < 0 for n in leads))
+    trials = WinTieLoss.of(verdict for own in by_table for verdict in own)
+    return Record(first, second, trials, tables, sign_test(tables.wins, tables.losses))
+
+
+def _named(tables: Any) -> dict[str, Any]:
+    if not isinstance(tables, Mapping | list | tuple) or not tables:
+        raise InputError("Give the tables as a list, or as a mapping by name, with at least one.")
+    if isinstance(tables, Mapping):
+        return {str(name): table for name, table in tables.items()}
+    named = {str(t) if is_path(t) else f"table {i}": t for i, t in enumerate(tables, start=1)}
+    if len(named) < len(tables):
+        raise InputError("A table is named twice. Name each one once.")
+    return named
+
+
+def _matrices(costs: Any, history: History) -> list[Costs | None]:
+    if callable(costs):
+        costs = list(costs(history.y))
+    outcomes = complete_column(history.y, history.target)
+    labels = outcomes.levels if outcomes.declared else None
+    matrices = [as_costs(c, labels) for c in (costs if isinstance(costs, list | tuple) else [costs])]
+    if not matrices:
+        raise InputError("The list of costs is empty. Give at least one.")
+    return matrices
