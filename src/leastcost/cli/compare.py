@@ -215,7 +215,8 @@ def _print_tally(tally: "Tally") -> None:
     from leastcost.costs.words import counted
 
     under = f" under {tally.matrices:,} cost matrices" if tally.matrices > 1 else ""
-    say(f"Wins-ties-losses on {counted(len(tally.tables), 'table')}{under}, by {_TESTS[tally.test]}:")
+    tables = counted(len(tally.tables), "table")
+    say(f"Wins-ties-losses on {tables}{under}, by {_TESTS[tally.test]}:")
     shown = 5 if len(tally.tables) > 1 else 3
     rows = [(r.first, r.second, r.trials, r.tables, f"{r.p_value:.3f}") for r in tally.records]
     header = ("method", "against", "trials", "tables", "sign test p")

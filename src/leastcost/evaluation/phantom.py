@@ -107,7 +107,9 @@ def _errors_together(errors: np.ndarray, groups: np.ndarray, sizes: np.ndarray) 
     Errors that come in runs of m vary between groups m times as much as lone ones would.
     """
     surplus = np.bincount(groups, errors, len(sizes)) - errors.sum() * sizes / sizes.sum()
-    return max(1.0, (surplus @ surplus + _size_biased(sizes)) / (errors.sum() + 1))
+    seen = max(1.0, surplus @ surplus / errors.sum()) if errors.any() else 1.0
+    doubt = 1 / (errors.sum() + 1)
+    return float(_size_biased(sizes) ** doubt * seen ** (1 - doubt))
 
 
 def _student_score(groups: Atoms, level: float) -> float:

@@ -1,12 +1,12 @@
 """Win-tie-loss counts between methods, over several tables or cost matrices."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import combinations
 from typing import Any
 
 from leastcost.costs import Costs
-from leastcost.errors import InputError
+from leastcost.errors import InputError, require_choice
 from leastcost.evaluation.estimates import Verdict
 from leastcost.evaluation.significance import WinTieLoss, sign_test
 from leastcost.tables.targets import complete_column
@@ -60,11 +60,12 @@ def compare_many(
     `test="bdeltacost"` each split is a trial, and otherwise each comparison is. A learner is
     fitted once a split, however many matrices there are.
     """
+    require_choice("test", test, ["corrected", "plain", "bdeltacost"])
     plan = Plan(test="corrected" if test == "bdeltacost" else test, **settings)
     if costs is not None:
         if plan.numeric:
             raise InputError("A numeric target has no outcomes to cost. Drop one or the other.")
-        plan = Plan(**{**vars(plan), "numeric": False})
+        plan = replace(plan, numeric=False)
     named = named_methods(methods)
     if len(named) < 2:
         raise InputError("Wins and losses need at least two methods. Name another with --method.")
@@ -79,16 +80,13 @@ def compare_many(
     return Tally(list(named), list(found), most, test, plan.level, records, found)
 
 
-def verdicts(comparison: Comparison, first: str, second: str, test: str) -> Iterator[Verdict]:
+def verdicts(comparison: Comparison, first: str, second: str, test: str) -> list[Verdict]:
     """The verdicts on `first`: one for each split by "bdeltacost", or else the comparison's own."""
     if test == "bdeltacost":
         results = {result.name: result for result in comparison.methods}
-        for split in range(comparison.splits):
-            pair = (results[first], results[second])
-            yield comparison.judge.split_difference(split, *pair, method="percentile").verdict
-        return
+        return comparison.judge.bdeltacost(results[first], results[second])
     [found] = [p for p in comparison.pairs if {p.first, p.second} == {first, second}]
-    yield "dearer" if found.verdict == "cheaper" and found.second == first else found.verdict
+    return ["dearer" if found.verdict == "cheaper" and found.second == first else found.verdict]
 
 
 def _record(first: str, second: str, found: Mapping[str, list[Comparison]], test: str) -> Record:
@@ -118,7 +116,9 @@ def _matrices(costs: Any, history: History) -> list[Costs | None]:
         costs = list(costs(history.y))
     outcomes = complete_column(history.y, history.target)
     labels = outcomes.levels if outcomes.declared else None
-    matrices = [as_costs(c, labels) for c in (costs if isinstance(costs, list | tuple) else [costs])]
+    matrices = [
+        as_costs(c, labels) for c in (costs if isinstance(costs, list | tuple) else [costs])
+    ]
     if not matrices:
         raise InputError("The list of costs is empty. Give at least one.")
     return matrices

@@ -102,22 +102,26 @@ class Judge:
             return None
         return coded_difference(actions_a=first, actions_b=second, **self._pooled)
 
-    def split_difference(self, split: int, first: Result, second: Result, **options: Any) -> Any:
-        """The paired interval between two methods on one split's test rows."""
-        rows = self.splits[split][1]
-        rules = {"actions_a": first.held_out[split], "actions_b": second.held_out[split]}
-        return coded_difference(**rules, **self._arrays(rows, self.groups), **options)
+    def bdeltacost(self, first: Result, second: Result) -> list[Verdict]:
+        """BDELTACOST's verdict on the first method, on each split's test rows."""
+        verdicts: list[Verdict] = []
+        for (_, rows), a, b in zip(self.splits, first.held_out, second.held_out, strict=True):
+            arrays = self._arrays(rows, self.groups)
+            found = coded_difference(actions_a=a, actions_b=b, method="percentile", **arrays)
+            # A lone row or group can only be redrawn as itself.
+            verdicts.append(found.verdict if self._has_two_units(rows) else "cannot tell")
+        return verdicts
 
     def _result(self, name: str, trials: list[Trial]) -> Result:
         by_split = np.array([self._loss(*pair) for pair in zip(self.splits, trials, strict=True)])
         held_out = [trial.tested for trial in trials]
         answers, rows = np.concatenate(held_out), self._tested
-        interval = errors = None
+        interval = gap = errors = None
         if self._pooled is not None:
             interval = coded_interval(actions=answers, **self._pooled)
+            gap = self.difference(answers, self.baseline[0])
         if self.targets is not None:
             errors = numeric_errors(self.targets[rows], answers, sample_weight=self.weights[rows])
-        gap = interval and self.difference(answers, self.baseline[0])
         return Result(
             name=name,
             cost=float(np.average(by_split, weights=self._masses)),
@@ -151,12 +155,15 @@ class Judge:
         # A single split has no spread of its own, so its rows or groups are the observations.
         rows = self._tested
         gaps = self._losses(rows, first.held_out[0]) - self._losses(rows, second.held_out[0])
-        units = rows if self.groups is None else self.groups[rows]
-        masses, totals = (np.bincount(units, self.weights[rows] * of) for of in (1, gaps))
-        if np.count_nonzero(masses) < 2:
+        if not self._has_two_units(rows):
             return 1.0
+        units = self._units[rows]
+        masses, totals = (np.bincount(units, self.weights[rows] * of) for of in (1, gaps))
         seen = masses > 0
         return plain_t_test(_equalised(totals[seen] / masses[seen], masses[seen])).p_value
+
+    def _has_two_units(self, rows: np.ndarray) -> bool:
+        return bool(np.ptp(self._units[rows[self.weights[rows] > 0]]))
 
     def _arrays(self, rows: np.ndarray, groups: np.ndarray | None) -> dict[str, Any]:
         assert self.cases is not None
@@ -171,11 +178,14 @@ class Judge:
     @cached_property
     def _pooled(self) -> dict[str, Any] | None:
         """The tested rows, if they allow an interval. A row that is tested again counts once."""
-        units = np.arange(len(self.weights)) if self.groups is None else self.groups
-        rows = self._tested
-        if self.cases is None or not np.ptp(units[rows[self.weights[rows] > 0]]):
+        if self.cases is None or not self._has_two_units(self._tested):
             return None
-        return self._arrays(rows, units)
+        return self._arrays(self._tested, self._units)
+
+    @cached_property
+    def _units(self) -> np.ndarray:
+        """Each row's group, or else its own number."""
+        return np.arange(len(self.weights)) if self.groups is None else self.groups
 
     @cached_property
     def _incurred(self) -> np.ndarray:

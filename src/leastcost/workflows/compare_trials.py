@@ -83,7 +83,9 @@ class Runner:
             return clone(model).fit(self.table.take(rows), self.y[rows], weights)
         groups, times = (None if v is None else v[rows] for v in (history.groups, history.time))
         policy = clone(model).set_params(costs=model.costs or costs)
-        return policy.fit(self.table.take(rows), _labels_at(history.y, rows), weights, groups, times)
+        return policy.fit(
+            self.table.take(rows), _labels_at(history.y, rows), weights, groups, times
+        )
 
     @cached_property
     def table(self) -> Table:
@@ -156,7 +158,9 @@ def _answers(fitted: Any, table: Table, matrices: list[Any]) -> list[np.ndarray]
     finally:
         _is_deciding.reset(token)
     if fitted.costs is not matrices[0]:  # A policy with costs of its own keeps to them.
-        return [costs.action_codes(decisions.action_labels)[decisions.actions] for costs in matrices]
+        return [
+            costs.action_codes(decisions.action_labels)[decisions.actions] for costs in matrices
+        ]
     others = (expected_costs(decisions.probabilities, costs.array()) for costs in matrices[1:])
     return [decisions.actions, *(expected.argmin(axis=1) for expected in others)]
 
