@@ -30,11 +30,16 @@ def intervals(rows=100_000):
         peer = partial(bootstrap, (charged,), np.mean, method="percentile", batch=20, rng=0)
         theirs = best_times({"scipy": peer}, repeats=1)["scipy"]
         case = (y, actions, costs)
+        labels = np.array(["legit", "fraud"])
+        worded = Costs.binary(positive="fraud", negative="legit", fp=1, fn=miss)
+        named = (labels[y], labels[actions], worded)
         calls = {
             "Default interval": partial(cost_interval, *case, data={"amount": amount}),
+            "The same with text labels": partial(cost_interval, *named, data={"amount": amount}),
             "BCOST": partial(bcost, *case, data={"amount": amount}, resamples=9999),
         }
-        for (method, ours), goal in zip(best_times(calls).items(), [target, None], strict=True):
+        for method, ours in best_times(calls).items():
+            goal = None if method == "BCOST" else target
             report(f"{method}, {name} costs, {rows:,} rows", ours, theirs, goal)
 
 

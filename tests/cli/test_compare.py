@@ -2,7 +2,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-RUN = "compare a.csv --target y --method naive-bayes --method knn:n_neighbors=1 --folds 4 --no-calibration"
+METHODS = "--method naive-bayes --method knn:n_neighbors=1"
+RUN = f"compare a.csv --target y {METHODS} --folds 4 --no-calibration"
 
 
 @pytest.fixture(autouse=True)

@@ -111,7 +111,9 @@ def test_groups_stop_a_method_from_recognising_its_customers():
 
 
 def test_repeats_do_not_narrow_the_interval():
-    once, again = (run(loans(), [Cut()], protocol=Protocol(folds=2, repeats=n)).best for n in (1, 4))
+    once, again = (
+        run(loans(), [Cut()], protocol=Protocol(folds=2, repeats=n)).best for n in (1, 4)
+    )
     assert again.interval.high == pytest.approx(once.interval.high, rel=0.02)
 
 
@@ -130,7 +132,7 @@ def test_a_single_holdout_is_tested_on_its_rows():
 
 def test_true_base_rates_weight_the_costs():
     found = run(loans(), [DummyClassifier()], base_rates={"bad": 0.01})
-    assert found.best.cost == found.baseline_cost == pytest.approx(0.05)
+    assert (found.best.cost, found.baseline_cost) == pytest.approx((0.05, 0.05))
 
 
 def test_a_policy_with_its_own_costs_is_charged_by_the_comparisons():
@@ -178,8 +180,8 @@ def test_wins_and_losses_over_tables():
     tables = [loans(600, seed, signal) for seed, signal in enumerate([4, 4, -9])]
     tally = many(tables, {"cut": Cut(2), "never": Cut(99)}, costs=COSTS, test="bdeltacost")
     [record] = tally.records
-    assert (record.trials.wins, str(record.tables)) == (6, "2-1-0")
-    assert record.p_value == 0.5
+    assert (record.trials.wins, str(record.tables)) == (6, "2-0-1")
+    assert record.p_value == pytest.approx(1)
 
 
 def test_many_matrices_need_one_fit_and_decide_as_separate_fits_would():

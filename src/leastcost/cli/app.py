@@ -16,6 +16,7 @@ from leastcost.cli.evaluate import evaluate
 from leastcost.cli.fit import fit
 from leastcost.cli.init import init
 from leastcost.cli.methods import methods
+from leastcost.cli.compare import compare
 from leastcost.cli.printing import say, tell
 from leastcost.cli.show import show
 from leastcost.errors import InputError, Notice

@@ -7,7 +7,9 @@ from leastcost.errors import InputError, require_number
 from leastcost.evaluation.charges import Charges
 from leastcost.evaluation.dirichlet import Atoms
 
-_DRAWS_AT_ONCE = 2**21
+_DRAWS_AT_ONCE = 2**17
+_COMMON = 8
+_MANY = 30
 
 
 def percentile_interval(
@@ -26,8 +28,19 @@ def percentile_interval(
 
 
 def _means(atoms: Atoms, size: int, resamples: int, rng: np.random.Generator) -> np.ndarray:
-    drawn = rng.multinomial(size, atoms.counts / atoms.counts.sum(), resamples).astype(np.float64)
-    return drawn @ (atoms.values * atoms.weights) / (drawn @ atoms.weights)
+    """Common values are drawn as counts, and rare ones singly, which is quicker for them."""
+    amounts = np.array([atoms.values * atoms.weights, atoms.weights])
+    rare = (atoms.counts < _COMMON) & (atoms.counts % 1 == 0) & (len(atoms.counts) > _MANY)
+    singles = np.repeat(amounts[:, rare], atoms.counts[rare].astype(np.intp), axis=1)
+    counts = np.append(singles.shape[1], atoms.counts[~rare])
+    drawn = rng.multinomial(size, counts / counts.sum(), resamples)
+    sums = amounts[:, ~rare] @ drawn[:, 1:].T
+    if (some := drawn[:, 0] > 0).any():
+        ends = np.cumsum(drawn[some, 0])
+        picks = rng.integers(singles.shape[1], size=ends[-1])
+        for total, of in zip(sums, singles, strict=True):
+            total[some] += np.add.reduceat(of.take(picks), ends - drawn[some, 0])
+    return sums[0] / sums[1]
 
 
 def _smoothed(charges: Charges, laplace: float) -> Atoms:

@@ -1,6 +1,6 @@
 """Win-tie-loss counts between methods, over several tables or cost matrices."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import combinations
 from typing import Any
