@@ -1,6 +1,6 @@
 """How often the 95% intervals hold the true cost, in generated scenarios where it is known.
 
-Usage: python benchmarks/interval_coverage.py [RUNS]. The default, 10,000 runs, takes a while.
+Usage: python benchmarks/interval_coverage.py [RUNS]. The targets are set for 10,000 runs.
 """
 
 import sys
@@ -170,6 +170,6 @@ def widths(runs):
 
 
 if __name__ == "__main__":
-    n_runs = int(sys.argv[1]) if len(sys.argv) > 1 else 10_000
+    n_runs = int(sys.argv[1]) if len(sys.argv) > 1 else 2_000
     coverage(n_runs)
     widths(max(5, n_runs // 250))

@@ -10,13 +10,13 @@ from typing import Annotated, Any
 import typer
 
 from leastcost import __version__
+from leastcost.cli.compare import compare
 from leastcost.cli.decide import decide
 from leastcost.cli.demo import demo
 from leastcost.cli.evaluate import evaluate
 from leastcost.cli.fit import fit
 from leastcost.cli.init import init
 from leastcost.cli.methods import methods
-from leastcost.cli.compare import compare
 from leastcost.cli.printing import say, tell
 from leastcost.cli.show import show
 from leastcost.errors import InputError, Notice
@@ -31,7 +31,7 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
-for command in (demo, init, fit, decide, evaluate, show, methods):
+for command in (demo, init, fit, decide, evaluate, compare, show, methods):
     app.command()(command)
 
 

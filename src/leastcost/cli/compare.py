@@ -13,8 +13,7 @@ from leastcost.cli.reading import Reading, with_reading_options
 from leastcost.errors import InputError
 
 if TYPE_CHECKING:
-    from leastcost.workflows.compare import Comparison
-    from leastcost.workflows.compare_many import Tally
+    from leastcost.workflows.comparing import Comparison, Tally
 
 
 def _option(name: str, metavar: str, help: str) -> Any:
@@ -92,8 +91,8 @@ def compare(
 ) -> None:
     """Run methods on the same splits of a table, and say which is really cheapest."""
     from leastcost.evaluation.protocols import Protocol
-    from leastcost.workflows.compare import compare as compare_on_one
-    from leastcost.workflows.compare_many import compare_many
+    from leastcost.workflows.comparing import compare as compare_on_one
+    from leastcost.workflows.comparing import compare_many
 
     settings: dict[str, Any] = {
         "target": target,

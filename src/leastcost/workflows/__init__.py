@@ -4,6 +4,8 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from leastcost.workflows.comparing import compare as compare
+    from leastcost.workflows.comparing import compare_many as compare_many
     from leastcost.workflows.deciding import decide as decide
     from leastcost.workflows.demonstrating import demo as demo
     from leastcost.workflows.evaluating import evaluate as evaluate
@@ -17,6 +19,8 @@ if TYPE_CHECKING:
 # Each job loads on first use, so that none waits for another's imports.
 _HOMES = {
     "build_model": "methods",
+    "compare": "comparing",
+    "compare_many": "comparing",
     "decide": "deciding",
     "demo": "demonstrating",
     "evaluate": "evaluating",

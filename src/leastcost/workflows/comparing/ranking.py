@@ -16,7 +16,7 @@ from leastcost.evaluation.inputs import Cases
 from leastcost.evaluation.intervals import coded_difference, coded_interval
 from leastcost.evaluation.numeric import NumericErrors, numeric_errors
 from leastcost.evaluation.significance import corrected_t_test, holm, plain_t_test
-from leastcost.workflows.compare_trials import Trial
+from leastcost.workflows.comparing.trials import Trial
 
 
 @dataclass(frozen=True)

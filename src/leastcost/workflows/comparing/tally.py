@@ -10,8 +10,14 @@ from leastcost.errors import InputError, require_choice
 from leastcost.evaluation.estimates import Verdict
 from leastcost.evaluation.significance import WinTieLoss, sign_test
 from leastcost.tables.targets import complete_column
-from leastcost.workflows.compare import Comparison, Methods, Plan, comparisons, named_methods
-from leastcost.workflows.compare_trials import each_warning_once
+from leastcost.workflows.comparing.comparison import (
+    Comparison,
+    Methods,
+    Plan,
+    comparisons,
+    named_methods,
+)
+from leastcost.workflows.comparing.trials import each_warning_once
 from leastcost.workflows.inputs import History, PathLike, as_costs, is_path
 
 Matrices = Sequence[Costs | PathLike] | Callable[[Any], Sequence[Costs]]

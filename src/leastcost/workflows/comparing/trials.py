@@ -83,9 +83,8 @@ class Runner:
             return clone(model).fit(self.table.take(rows), self.y[rows], weights)
         groups, times = (None if v is None else v[rows] for v in (history.groups, history.time))
         policy = clone(model).set_params(costs=model.costs or costs)
-        return policy.fit(
-            self.table.take(rows), _labels_at(history.y, rows), weights, groups, times
-        )
+        table, y = self.table.take(rows), _labels_at(history.y, rows)
+        return policy.fit(table, y, weights, groups, times, summarise=False)
 
     @cached_property
     def table(self) -> Table:
@@ -150,19 +149,17 @@ def _batches(model: Any, matrices: Sequence[Costs | None]) -> list[list[int]]:
 
 
 def _answers(fitted: Any, table: Table, matrices: list[Any]) -> list[np.ndarray]:
+    """The fitted model's codes of actions under each of the costs, or its predicted numbers."""
     token = _is_deciding.set(True)
     try:
-        if matrices[0] is None:
-            return [fitted.predict(table)]
-        decisions = fitted.decisions(table)
+        if len(matrices) > 1 and fitted.costs is matrices[0]:  # Not the policy's own costs.
+            probabilities = fitted.predict_proba(table)
+            arrays = (costs.array()[:, fitted.outcomes_] for costs in matrices)
+            return [expected_costs(probabilities, array).argmin(axis=1) for array in arrays]
+        predicted = fitted.predict(table)
+        return [costs.action_codes(predicted) if costs else predicted for costs in matrices]
     finally:
         _is_deciding.reset(token)
-    if fitted.costs is not matrices[0]:  # A policy with costs of its own keeps to them.
-        return [
-            costs.action_codes(decisions.action_labels)[decisions.actions] for costs in matrices
-        ]
-    others = (expected_costs(decisions.probabilities, costs.array()) for costs in matrices[1:])
-    return [decisions.actions, *(expected.argmin(axis=1) for expected in others)]
 
 
 def _labels_at(y: Any, rows: np.ndarray) -> Any:

@@ -10,8 +10,7 @@ from sklearn.neighbors import KNeighborsClassifier
 from leastcost import Costs, Decider, InputError, Notice
 from leastcost.evaluation import Protocol, corrected_t_test, holm, plain_t_test, random_costs
 from leastcost.learners.base import Learner
-from leastcost.workflows.compare import compare
-from leastcost.workflows.compare_many import compare_many
+from leastcost.workflows.comparing import compare, compare_many
 
 COSTS = Costs.binary(positive="bad", negative="good", fp=1, fn=5)
 THREE = Protocol(folds=3)

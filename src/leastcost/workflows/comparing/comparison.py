@@ -25,8 +25,8 @@ from leastcost.policies.columns import named_columns
 from leastcost.policies.outcomes import classes_under
 from leastcost.tables.keys import group_codes, time_codes
 from leastcost.tables.targets import numbers_of, row_weights
-from leastcost.workflows.compare_ranking import Judge, Pair, Result
-from leastcost.workflows.compare_trials import Runner, each_warning_once
+from leastcost.workflows.comparing.ranking import Judge, Pair, Result
+from leastcost.workflows.comparing.trials import Runner, each_warning_once
 from leastcost.workflows.inputs import History, PathLike, read_history
 from leastcost.workflows.methods import build_model
 
