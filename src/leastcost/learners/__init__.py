@@ -1,6 +1,20 @@
 """Learners know no costs and give probabilities."""
 
+from leastcost.learners.adapter import as_learner as as_learner
+from leastcost.learners.bagging import Bagging as Bagging
+from leastcost.learners.bagging import BaggingRegressor as BaggingRegressor
 from leastcost.learners.blend import Blend as Blend
 from leastcost.learners.boosting import GradientBoosting as GradientBoosting
 from leastcost.learners.boosting import GradientBoostingRegressor as GradientBoostingRegressor
+from leastcost.learners.calibration import Calibrated as Calibrated
+from leastcost.learners.classics.logistic import LogisticRegression as LogisticRegression
+from leastcost.learners.classics.naive_bayes import NaiveBayes as NaiveBayes
+from leastcost.learners.classics.neighbors import NearestNeighbors as NearestNeighbors
+from leastcost.learners.classics.network import NeuralNetwork as NeuralNetwork
+from leastcost.learners.classics.one_r import OneR as OneR
+from leastcost.learners.classics.svm import SupportVectorMachine as SupportVectorMachine
+from leastcost.learners.classics.tree_augmented import (
+    TreeAugmentedNaiveBayes as TreeAugmentedNaiveBayes,
+)
 from leastcost.learners.forest import Forest as Forest
+from leastcost.learners.stacking import Stacking as Stacking

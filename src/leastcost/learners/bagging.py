@@ -39,7 +39,7 @@ class _Bag(Model):
     def _fit_bag(self, features: Features, y: np.ndarray, weights: np.ndarray) -> np.ndarray:
         """Fit the members, and give their seeds, from which their samples can be drawn again."""
         require_number("n_estimators", self.n_estimators, 1, 100_000, whole=True)
-        seeds = self._rng().integers(2**63, size=self.n_estimators)
+        seeds = self._rng().integers(2**63, size=int(self.n_estimators))
 
         def fit(seed: int) -> Any:
             rng = np.random.default_rng(seed)

@@ -1,5 +1,6 @@
 """Any learner or scikit-learn classifier, with probabilities that mean what they say."""
 
+from collections.abc import Callable
 from functools import partial
 from typing import Any
 
@@ -17,6 +18,7 @@ from leastcost.learners.calibrators import (
     curved_classes,
     logits_of,
 )
+from leastcost.learners.classics.naive_bayes import NaiveBayes
 from leastcost.learners.two_stage import TwoStageLearner
 from leastcost.modelfile import check, stored
 from leastcost.tables.schema import Features
@@ -32,9 +34,14 @@ class Calibrated(TwoStageLearner):
     A histogram has up to `n_bins` bins, each with `smoothing` more rows at the overall rate.
     """
 
+    # For subclasses that offer none of these settings.
+    method: str = "auto"
+    n_bins: int = 10
+    smoothing: float = 1.0
+
     def __init__(
         self,
-        estimator: Any,
+        estimator: Any = None,
         method: str = "auto",
         *,
         n_folds: int = 5,
@@ -49,6 +56,9 @@ class Calibrated(TwoStageLearner):
         self.smoothing = smoothing
         self.random_state = random_state
 
+    def _scorer(self) -> Any:
+        return NaiveBayes() if self.estimator is None else self.estimator
+
     def _folds(self, y: np.ndarray) -> Folds:
         require_number("n_folds", self.n_folds, 2, whole=True)
         return Folds.make(y, self._rng(), self.n_folds)
@@ -59,7 +69,7 @@ class Calibrated(TwoStageLearner):
         require_choice("method", self.method, METHODS)
         require_number("n_bins", self.n_bins, 1, whole=True)
         require_number("smoothing", self.smoothing, 0, 1e9)
-        self.estimator_ = seeded(new_member(self.estimator, Learner), self._rng())
+        self.estimator_ = seeded(new_member(self._scorer(), Learner), self._rng())
         scores = self.estimator_.fit_held_out(features, y, weights, self.classes_, folds)
         tested = ~np.isnan(scores[:, 0])
         weights = weights * tested
@@ -98,6 +108,11 @@ class Calibrated(TwoStageLearner):
 
     def _predict_proba(self, features: Features) -> np.ndarray:
         return self.calibrator_.calibrated(self.estimator_.predict_proba(features))
+
+    @property
+    def description_bits(self) -> Callable[[], float]:
+        """The estimator's own measure, if it has one."""
+        return self.estimator_.description_bits
 
     def _check_fitted_state(self) -> None:
         super()._check_fitted_state()

@@ -8,6 +8,7 @@ from typing import Self
 
 import numpy as np
 
+from leastcost.learners.cuts import equal_weight_starts, midpoints
 from leastcost.learners.pooling import LogPool
 from leastcost.modelfile import check, check_array, stored
 
@@ -70,8 +71,7 @@ class Steps:
     ) -> Self:
         """Equal-weight bins that split no tie, with `smoothing` more rows at the overall rate."""
         distinct, hit_weights, totals = _tied_groups(logits, hits, weights)
-        middles = np.cumsum(totals) - totals / 2
-        _, starts = np.unique(np.floor(middles / totals.sum() * n_bins), return_index=True)
+        starts = equal_weight_starts(totals, n_bins)
         smoothed = np.add.reduceat(hit_weights, starts) + smoothing * np.average(hits, 0, weights)
         heights = smoothed / (np.add.reduceat(totals, starts) + smoothing)
         return cls._starting_at(distinct, starts, heights)
@@ -88,8 +88,7 @@ class Steps:
 
     @classmethod
     def _starting_at(cls, distinct: np.ndarray, starts: np.ndarray, heights: np.ndarray) -> Self:
-        below, above = distinct[starts[1:] - 1], distinct[starts[1:]]
-        edges = np.maximum((below + above) / 2, np.nextafter(below, np.inf))
+        edges = midpoints(distinct[starts[1:] - 1], distinct[starts[1:]])
         return cls(edges, np.clip(heights, 0, 1))
 
     def rates(self, logits: np.ndarray) -> np.ndarray:

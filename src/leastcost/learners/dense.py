@@ -39,7 +39,7 @@ class DenseEncoding:
         levels = [
             (feature, level)
             for feature in np.flatnonzero(features.n_levels)
-            for level in _heaviest_levels(features.columns[feature], weights, most_levels)
+            for level in heaviest_levels(features.columns[feature], weights, most_levels)
         ]
         return cls(
             numeric=numeric,
@@ -107,7 +107,7 @@ def mean_and_deviation(values: np.ndarray, weights: np.ndarray) -> tuple[float, 
     return mean * size, np.sqrt(shares @ (values - mean) ** 2) * size
 
 
-def _heaviest_levels(codes: np.ndarray, weights: np.ndarray, most: int) -> np.ndarray:
+def heaviest_levels(codes: np.ndarray, weights: np.ndarray, most: int) -> np.ndarray:
     known = ~np.isnan(codes)
     totals = np.bincount(codes[known].astype(np.intp), weights[known])
     heaviest = np.argsort(-totals, kind="stable")[:most]

@@ -9,6 +9,9 @@ from leastcost.errors import InputError, require_number
 from leastcost.evaluation.folds import Folds
 from leastcost.learners.adapter import check_members, new_member, seeded
 from leastcost.learners.base import Learner
+from leastcost.learners.classics.logistic import LogisticRegression
+from leastcost.learners.classics.naive_bayes import NaiveBayes
+from leastcost.learners.classics.neighbors import NearestNeighbors
 from leastcost.learners.pooling import LogPool
 from leastcost.learners.two_stage import TwoStageLearner
 from leastcost.modelfile import check, stored
@@ -19,11 +22,10 @@ from leastcost.tables.schema import Features
 class Stacking(TwoStageLearner):
     """Members fitted on all rows, and a combiner fitted on their held-out probabilities.
 
-    `estimators` lists any learners or scikit-learn classifiers. The default `combiner` pools
-    their log-probabilities with non-negative weights, which also calibrates them; any learner
-    may take its place. The held-out rows come from `n_folds` folds, or from one `holdout` share.
-
-    A subclass with its own members overrides `_members`, and `_folds` if it lacks those settings.
+    `estimators` lists any classifiers, and defaults to naive Bayes, logistic regression and
+    nearest neighbours. The default `combiner` pools their log-probabilities with non-negative
+    weights, which also calibrates them; any classifier may take its place. The held-out rows
+    come from `n_folds` folds, or from one `holdout` share such as 0.3.
     """
 
     combiner: Any = None
@@ -31,7 +33,7 @@ class Stacking(TwoStageLearner):
 
     def __init__(
         self,
-        estimators: Any,
+        estimators: Any = None,
         combiner: Any = None,
         *,
         n_folds: int = 5,
@@ -48,6 +50,8 @@ class Stacking(TwoStageLearner):
 
     def _members(self, features: Features, y: np.ndarray) -> list[Learner]:
         """The members, unfitted."""
+        if self.estimators is None:
+            return [NaiveBayes(), LogisticRegression(), NearestNeighbors()]
         if not isinstance(self.estimators, list | tuple) or not self.estimators:
             raise InputError(f"estimators is {self.estimators!r}. Give a list of classifiers.")
         rng = self._rng()

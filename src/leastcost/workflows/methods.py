@@ -69,7 +69,22 @@ _ROWS = [
     ),
     # Single trees and probability trees.
     # The classics.
+    Method("one-r", "1R: the best rule on a single column", "learners:OneR"),
+    Method("naive-bayes", "Naive Bayes, with normal or kernel densities", "learners:NaiveBayes"),
+    Method("tan", "Tree-augmented naive Bayes", "learners:TreeAugmentedNaiveBayes"),
+    Method("knn", "Nearest neighbours on mixed columns", "learners:NearestNeighbors"),
+    Method("logistic", "Logistic regression", "learners:LogisticRegression"),
+    Method("svm", "A support vector machine", "learners:SupportVectorMachine"),
+    Method("network", "A feed-forward neural network", "learners:NeuralNetwork"),
     # Combiners.
+    Method(
+        "bagging",
+        "Any learner on bootstrap samples, averaged or voting",
+        "learners:Bagging",
+        "learners:BaggingRegressor",
+    ),
+    Method("stacking", "Any learners, combined on their held-out rows", "learners:Stacking"),
+    Method("calibrated", "Any learner, with a choice of calibration", "learners:Calibrated"),
     # Policies that train on the costs.
 ]
 METHODS = {method.name: method for method in _ROWS}

@@ -1,0 +1,1 @@
+"""The textbook learners: 1R, the Bayes classifiers, nearest neighbours and more."""

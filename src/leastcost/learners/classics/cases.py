@@ -1,0 +1,171 @@
+"""The training rows of a nearest-neighbour model, and two ways to rule most of them out.
+
+Rows are laid out as `engine.neighbors` takes them. Both ways only bound distances from below.
+The kernel measures the survivors exactly, so a query's votes do not depend on its batch.
+"""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+from weakref import WeakKeyDictionary
+
+import numpy as np
+
+from leastcost.engine.neighbors import add_votes
+from leastcost.engine.threads import row_blocks
+from leastcost.modelfile import check, check_array, stored
+
+# A k-d tree pays on few features and many rows.
+_MOST_TREE_FEATURES = 15
+_LEAST_TREE_ROWS_PER_FEATURE = 1_000
+_BOUNDS_AT_ONCE = 2_000_000
+_LEAST_QUERIES_AT_ONCE = 16
+# Levels share indicator columns beyond this many, which only loosens the bound.
+_MOST_INDICATORS = 32
+
+
+@stored("cases")
+@dataclass(frozen=True, eq=False)
+class Cases:
+    """Distinct labelled rows, with how many `copies` each had and their total weight."""
+
+    rows: np.ndarray
+    n_numbers: int
+    labels: np.ndarray
+    copies: np.ndarray
+    weights: np.ndarray
+
+    @classmethod
+    def merged(
+        cls, rows: np.ndarray, n_numbers: int, labels: np.ndarray, weights: np.ndarray
+    ) -> "Cases":
+        """Sorting by a hash brings copies together.
+
+        It also shuffles the rows, so that a scan meets near ones early even in a sorted file.
+        """
+        bits = rows.view(np.uint64)
+        multipliers = np.random.default_rng(0).integers(2**64, size=bits.shape[1], dtype=np.uint64)
+        hashes = (bits ^ (bits >> np.uint64(32))) @ multipliers + labels.astype(np.uint64)
+        order = np.argsort(hashes)
+        bits, labels = bits[order], labels[order].astype(np.int32)
+        differs = (bits[1:] != bits[:-1]).any(axis=1) | (labels[1:] != labels[:-1])
+        starts = np.flatnonzero(np.r_[True, differs])
+        copies, totals = np.diff(starts, append=len(rows)), np.add.reduceat(weights[order], starts)
+        return cls(bits[starts].view(np.float64), n_numbers, labels[starts], copies, totals)
+
+    def votes(self, queries: np.ndarray, k: int, by_distance: bool, n_classes: int) -> np.ndarray:
+        """The votes of each query's neighbours, of shape (queries, classes)."""
+        if self not in _SEARCHES:
+            _SEARCHES[self] = _Search(self.rows, self.n_numbers)
+        search, n_cases = _SEARCHES[self], len(self.rows)
+        votes = np.zeros((len(queries), n_classes))
+
+        def poll(rows: np.ndarray, candidates: np.ndarray, bounds: np.ndarray) -> np.ndarray:
+            """Record the candidates' votes, and give the distance up to which they voted."""
+            polled, reaches = np.zeros((len(rows), n_classes)), np.empty(len(rows))
+            cases = self.n_numbers, self.rows, self.copies, self.labels, self.weights
+            add_votes(queries[rows], *cases, candidates, bounds, k, by_distance, polled, reaches)
+            votes[rows] = polled
+            return reaches
+
+        waiting, n_candidates = np.ones(len(queries), dtype=bool), k + 2
+        in_tree = ~np.isnan(queries).any(axis=1) & search.suits_tree
+        while (waiting & in_tree).any() and n_candidates < n_cases / 32:
+            for rows in _blocks(waiting & in_tree, n_candidates):
+                candidates, bounds = search.nearest(queries[rows], n_candidates)
+                # Where even the farthest candidate is within reach, more may tie with it.
+                waiting[rows] = bounds[:, -1] <= poll(rows, candidates, bounds)
+            n_candidates *= 4
+        for rows in _blocks(waiting, n_cases):
+            poll(rows, search.everyone, search.bounds(queries[rows]))
+        return votes
+
+    def check_against(self, n_levels: np.ndarray, n_classes: int) -> None:
+        check_array(self.rows, np.float64, (None, len(n_levels)))
+        check(len(self.rows) and not (np.abs(self.rows) > 2**31).any(), "cases are out of range")
+        check(isinstance(self.n_numbers, int), "cases have no count of numbers")
+        check(self.n_numbers == np.sum(n_levels == 0), "cases have other columns")
+        shape = (len(self.rows),)
+        check_array(self.labels, np.int32, shape, within=(0, n_classes - 1))
+        check_array(self.copies, np.int64, shape, within=(1, 2**31))
+        check_array(self.weights, np.float64, shape, within=(0, 1e100))
+
+
+class _Search:
+    """A k-d tree for a few numeric features, and one matrix product for everything else."""
+
+    def __init__(self, rows: np.ndarray, n_numbers: int) -> None:
+        self._rows, self._n_numbers = rows, n_numbers
+        self._gapped = np.flatnonzero(np.isnan(rows[:, :n_numbers]).any(axis=0))
+        self.everyone = np.arange(len(rows))[None]
+        self.suits_tree = (
+            n_numbers == rows.shape[1] <= _MOST_TREE_FEATURES
+            and len(rows) >= n_numbers * _LEAST_TREE_ROWS_PER_FEATURE
+            and not len(self._gapped)
+        )
+
+    def nearest(self, queries: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
+        """Each query's nearest cases in order, and bounds on their squared distances."""
+        distances, cases = self._tree.query(queries, count)
+        return cases, (distances**2 * (1 - 1e-6)).astype(np.float32)
+
+    @cached_property
+    def _tree(self) -> Any:
+        from scipy.spatial import KDTree
+
+        return KDTree(self._rows, leafsize=32, balanced_tree=False)
+
+    def bounds(self, queries: np.ndarray) -> np.ndarray:
+        """Bounds on the squared distance from each query to every case.
+
+        With gaps filled by 0.5, the numbers give q² + c² - 2qc. A gap then adds at least 0.25,
+        and exactly |q - 0.5| + 0.25 where only the case has it, or 1 where both do. Categories
+        add their number, less their matches.
+        """
+        numbers = queries[:, : self._n_numbers]
+        centred, gaps = self._centred(numbers), np.isnan(numbers)
+        per_gap = np.fmax(np.abs(numbers[:, self._gapped] - 0.5), gaps[:, self._gapped] / 2) + 0.25
+        n_categories = queries.shape[1] - self._n_numbers
+        own = np.einsum("ij,ij->i", centred, centred) + gaps.sum(axis=1) / 4 + n_categories
+        # Shrinking every positive term outweighs all that float32 can lose in the product.
+        shrink = 1 - (len(self._case_terms) + 4) * 2.0**-22
+        positive = np.c_[own, np.ones(len(queries)), per_gap] * shrink
+        terms = [positive, -2 * centred, *(-flags for flags in self._indicators(queries))]
+        return np.hstack(terms, dtype=np.float32) @ self._case_terms
+
+    @cached_property
+    def _case_terms(self) -> np.ndarray:
+        centred = self._centred(self._rows[:, : self._n_numbers])
+        own = np.c_[np.ones(len(centred)), np.einsum("ij,ij->i", centred, centred)]
+        gaps = np.isnan(self._rows[:, self._gapped])
+        return np.hstack([own, gaps, centred, *self._indicators(self._rows)], dtype=np.float32).T
+
+    def _centred(self, numbers: np.ndarray) -> np.ndarray:
+        """Small values keep float32's error, and so the slack in the bounds, small."""
+        return np.where(np.isnan(numbers), 0.5, numbers) - self._centre
+
+    @cached_property
+    def _centre(self) -> np.ndarray:
+        return np.nan_to_num(self._rows[:1000, : self._n_numbers], nan=0.5).mean(axis=0)
+
+    def _indicators(self, rows: np.ndarray) -> list[np.ndarray]:
+        codes = rows[:, self._n_numbers :].T % _MOST_INDICATORS
+        return [
+            (column[:, None] == levels).view(np.int8)
+            for column, levels in zip(codes, self._levels, strict=True)
+        ]
+
+    @cached_property
+    def _levels(self) -> list[np.ndarray]:
+        highest = np.fmax.reduce(self._rows[:, self._n_numbers :], axis=0, initial=0)
+        return [np.arange(min(code + 1, _MOST_INDICATORS)) for code in highest]
+
+
+# Searches are rebuilt from the rows on first use, so that no model file or pickle holds one.
+_SEARCHES: WeakKeyDictionary[Cases, _Search] = WeakKeyDictionary()
+
+
+def _blocks(wanted: np.ndarray, n_candidates: int) -> list[np.ndarray]:
+    rows = np.flatnonzero(wanted)
+    size = max(_LEAST_QUERIES_AT_ONCE, _BOUNDS_AT_ONCE // n_candidates)
+    return [rows[block] for block in row_blocks(len(rows), size)]

@@ -1,0 +1,42 @@
+"""Logistic regression."""
+
+import numpy as np
+
+from leastcost.errors import require_number
+from leastcost.learners.classics.layers import DenseLearner, Layers
+from leastcost.modelfile import stored
+
+# Newton's method needs few steps, but each one factorises a matrix this wide.
+_MOST_NEWTON_COEFFICIENTS = 1_000
+
+
+@stored("logistic-regression")
+class LogisticRegression(DenseLearner):
+    """Logistic regression on standardised numbers, one-hot categories and gap indicators.
+
+    `C` is the inverse strength of the ridge penalty, as in scikit-learn, which fits the model.
+    """
+
+    def __init__(self, C: float = 1.0) -> None:
+        self.C = C
+
+    def coefficients(self) -> dict[str, np.ndarray]:
+        """Each input's effect on the log odds, per standard deviation for a number.
+
+        Two classes give one effect, toward the second. More give one for each class in training.
+        """
+        self._require_fitted()
+        names = self.encoding_.names(self.schema_)
+        return dict(zip(names, self.scorer_.weights[0].copy(), strict=True))
+
+    def _check_settings(self) -> None:
+        require_number("C", self.C, 1e-12, 1e12)
+
+    def _fit_scorer(self, matrix: np.ndarray, y: np.ndarray, weights: np.ndarray) -> Layers:
+        from sklearn import linear_model
+
+        is_small = matrix.shape[1] * y.max() <= _MOST_NEWTON_COEFFICIENTS
+        solver = "newton-cholesky" if is_small else "lbfgs"
+        fitted = linear_model.LogisticRegression(C=self.C, solver=solver, max_iter=1000)
+        fitted.fit(matrix, y, sample_weight=weights)
+        return Layers.of([fitted.coef_.T], [fitted.intercept_])
