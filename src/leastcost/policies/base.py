@@ -1,7 +1,7 @@
 """What every policy shares: safe columns, costs by label, limits, reasons, scoring and saving."""
 
 import warnings
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import Any, ClassVar, Self
@@ -13,7 +13,7 @@ from leastcost.decisions.base_rates import rates_of, reweighted
 from leastcost.decisions.probabilities import require_costs
 from leastcost.decisions.result import Decisions, action_labels
 from leastcost.decisions.sequences import Chain, Sequences
-from leastcost.errors import InputError, Notice, require_number
+from leastcost.errors import InputError, Notice, listing, require_number
 from leastcost.modelfile import check
 from leastcost.policies.fingerprint import Fingerprint
 from leastcost.policies.fitting import CostedModel
@@ -139,8 +139,10 @@ class Policy(CostedModel):
             profile.report_drift(table, features, self._rates_in(decisions))
         return decisions.limited(limits, per, table)
 
-    def frame(self, X: Any, decisions: Decisions, reasons: bool | int = False) -> Any:
-        """Decisions on these rows as a frame, after any columns of identifiers.
+    def frame(
+        self, X: Any, decisions: Decisions, reasons: bool | int = False, carried: Sequence[str] = ()
+    ) -> Any:
+        """Decisions on these rows as a frame, after the identifiers and any `carried` columns.
 
         `reasons` adds the runner-up action, the margin over it, and the three columns (or that
         many) which moved the decision most, each with its value and its effect on the margin.
@@ -151,7 +153,11 @@ class Policy(CostedModel):
             require_number("reasons", count, 1, SHORTLIST, whole=True)
             columns |= self._reasons(self._table(table), decisions, count)
         found = [table.find(name) for name in self.summary_.identifiers]
-        return table.frame_like(columns, [name for name in found if name and name not in columns])
+        asked = [table.require(name, "named to be carried") for name in carried]
+        if clashing := [name for name in asked if name in columns]:
+            raise InputError(f"The result has its own column {listing(clashing)}. Rename yours.")
+        kept = [name for name in dict.fromkeys(found + asked) if name and name not in columns]
+        return table.frame_like(columns, kept)
 
     def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
         """Minus the mean cost per case, so that a search for the highest score finds the least."""
