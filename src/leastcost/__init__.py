@@ -16,6 +16,8 @@ _HOMES = {
     "Decider": "policies",
     "InputError": "errors",
     "Notice": "errors",
+    "Sequences": "decisions",
+    "compare": "workflows.compare",
     "cost_difference": "evaluation",
     "cost_interval": "evaluation",
     "decide": "decisions",
