@@ -18,3 +18,10 @@ from leastcost.learners.classics.tree_augmented import (
 )
 from leastcost.learners.forest import Forest as Forest
 from leastcost.learners.stacking import Stacking as Stacking
+from leastcost.learners.trees.probability import PET as PET
+from leastcost.learners.trees.probability import BaggedPETs as BaggedPETs
+from leastcost.learners.trees.probability import OptionTree as OptionTree
+from leastcost.learners.trees.single import C45 as C45
+from leastcost.learners.trees.single import CART as CART
+from leastcost.learners.trees.single import ID3 as ID3
+from leastcost.learners.trees.single import CARTRegressor as CARTRegressor

@@ -68,6 +68,12 @@ _ROWS = [
         "learners:GradientBoostingRegressor",
     ),
     # Single trees and probability trees.
+    Method("id3", "ID3: an unpruned tree on categories", "learners:ID3"),
+    Method("c45", "C4.5: a pruned tree, as Weka's J48", "learners:C45"),
+    Method("cart", "CART: a binary tree", "learners:CART", "learners:CARTRegressor"),
+    Method("pet", "An unpruned tree with smoothed probabilities", "learners:PET"),
+    Method("option-tree", "A probability tree with options near the top", "learners:OptionTree"),
+    Method("bagged-pets", "Bagged probability trees", "learners:BaggedPETs"),
     # The classics.
     Method("one-r", "1R: the best rule on a single column", "learners:OneR"),
     Method("naive-bayes", "Naive Bayes, with normal or kernel densities", "learners:NaiveBayes"),
