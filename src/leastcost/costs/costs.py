@@ -103,14 +103,18 @@ class Costs:
         """Each label's position in `actions`."""
         return _codes(labels, self.actions, "action", "actions", n_rows)
 
-    def array(self, data: Any = None) -> np.ndarray:
-        """The costs as (rows, outcomes, actions). Without formulas there is one row, for all."""
+    def array(self, data: Any = None, outcomes: np.ndarray | None = None) -> np.ndarray:
+        """The costs as (rows, outcomes, actions). Without formulas there is one row, for all.
+
+        Given each row's outcome code, a cost that is undefined under another outcome is NaN.
+        """
         if not self.columns:
             return np.array([self.cells], dtype=np.float64)
-        table = self._table(data)
+        table = self._table(data, outcomes)
         values = np.empty((len(table), len(self.outcomes), len(self.actions)))
         for outcome, action in np.ndindex(values.shape[1:]):
-            values[:, outcome, action] = self._evaluate(outcome, action, table)
+            needed = True if outcomes is None else outcomes == outcome
+            values[:, outcome, action] = self._evaluate(outcome, action, table, needed)
         return values
 
     def incurred(self, outcomes: np.ndarray, data: Any = None) -> np.ndarray:
@@ -120,12 +124,7 @@ class Costs:
         """
         if not self.columns:
             return self.array()[0][outcomes]
-        table = self._table(data)
-        if len(table) != len(outcomes):
-            raise InputError(
-                f"There are {len(outcomes):,} outcomes for {len(table):,} rows of data. "
-                "Give one for each row."
-            )
+        table = self._table(data, outcomes)
         values = np.empty((len(table), len(self.actions)))
         for outcome in np.flatnonzero(np.bincount(outcomes)).tolist():
             rows = np.flatnonzero(outcomes == outcome)
@@ -164,17 +163,23 @@ class Costs:
         }
         return f"Costs(do={do!r}" + (f", unit={self.unit!r})" if self.unit else ")")
 
-    def _table(self, data: Any) -> Table:
+    def _table(self, data: Any, outcomes: np.ndarray | None) -> Table:
         if data is None:
             raise InputError(f"The costs use the columns {listing(self.columns)}. Give data=.")
-        return Table.of(data)
+        table = Table.of(data)
+        if outcomes is not None and len(table) != len(outcomes):
+            raise InputError(
+                f"There are {len(outcomes):,} outcomes for {len(table):,} rows of data. "
+                "Give one for each row."
+            )
+        return table
 
-    def _evaluate(self, outcome: int, action: int, table: Table) -> Any:
+    def _evaluate(self, outcome: int, action: int, table: Table, needed: Any = True) -> Any:
         cell = self.cells[outcome][action]
         if not isinstance(cell, Formula):
             return cell
         values = cell.evaluate(table)
-        undefined = ~np.isfinite(values)
+        undefined = ~np.isfinite(values) & needed
         if undefined.any():
             raise InputError(
                 f"{_place(self.actions[action], self.outcomes[outcome])} is {cell}, which is "

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import TypeVar
 
 from leastcost.tables.schema import ColumnType, Schema
+from leastcost.tables.spelling import Spelling
 
 Class = TypeVar("Class", bound=type)
 
@@ -28,3 +29,4 @@ def stored(name: str) -> Callable[[Class], Class]:
 
 stored("schema")(Schema)
 stored("column-type")(ColumnType)
+stored("spelling")(Spelling)

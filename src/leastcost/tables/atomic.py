@@ -2,8 +2,9 @@
 
 import os
 import secrets
+import shutil
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from leastcost.errors import InputError
@@ -12,28 +13,39 @@ from leastcost.errors import InputError
 @contextmanager
 def replacing(path: str | os.PathLike[str]) -> Iterator[Path]:
     """Yield a temporary path beside `path`, which replaces it if the block finishes."""
-    target = Path(path).resolve()
+    check_output(path)
+    target = Path(path).expanduser().resolve()
     temporary = target.with_name(f".{secrets.token_hex(6)}.partial")
     try:
+        temporary.touch(exist_ok=False)
+        if target.exists():
+            shutil.copymode(target, temporary)  # A private file stays private.
         yield temporary
         with temporary.open("rb+") as written:
             os.fsync(written.fileno())
         temporary.replace(target)
     except OSError as error:
-        raise InputError(f"Cannot write {path}: {error.strerror or error}.") from error
+        raise InputError(
+            f"Cannot write {path}: {error.strerror or error}. Any earlier file is unchanged."
+        ) from error
     finally:
-        temporary.unlink(missing_ok=True)
+        with suppress(OSError):
+            temporary.unlink()
 
 
 def check_output(path: str | os.PathLike[str], *inputs: str | os.PathLike[str] | None) -> None:
     """Refuse, before any work, an output that cannot be written or that is one of the inputs."""
     if str(path) == "-":
         return
-    target = Path(path).resolve()
-    if target.is_dir():
-        raise InputError(f"Cannot write {path}: it is a folder. Name a file.")
-    if not target.parent.is_dir():
+    target = os.path.realpath(os.path.expanduser(path))
+    if not os.path.isdir(os.path.dirname(target)):
         raise InputError(f"Cannot write {path}: there is no folder {Path(path).parent}.")
-    for source in inputs:
-        if source and target.exists() and Path(source).exists() and target.samefile(source):
-            raise InputError(f"The output {path} is also an input. Choose another name for it.")
+    if not os.path.exists(target):
+        return
+    if not os.path.isfile(target):
+        raise InputError(f"Cannot write {path}: it is a folder or a device. Name a file.")
+    for source in filter(None, inputs):
+        with suppress(OSError):
+            status = os.fstat(0) if source == "-" else os.stat(os.path.expanduser(source))
+            if os.path.samestat(status, os.stat(target)):
+                raise InputError(f"The output {path} is also an input. Choose another name for it.")

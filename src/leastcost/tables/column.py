@@ -25,8 +25,9 @@ class Column:
 
     Dates count days since 1970. Codes index `levels`, which are `declared` when the source
     fixed them and their order (a pandas category, a polars Enum, an ARFF attribute).
-    `spelling` is the decimal mark or date order of the text that the values were read from, and
-    `rows` their positions in the caller's table if they are only some of its rows.
+    `spelling` is the decimal mark or date order of the text that the values were read from, or
+    "text" for text that is known to be no more than that. `rows` holds the cells' positions in
+    the caller's table, if they are only some of its rows.
     """
 
     name: str
@@ -62,9 +63,8 @@ class Column:
         distinct, inverse = np.unique(self.values[known], return_inverse=True)
         codes = np.full(len(known), GAP, dtype=np.int32)
         codes[known] = inverse
-        labels = (
-            np.datetime_as_string(to_dates(distinct), "auto") if self.kind == "date" else distinct
-        )
+        is_date = self.kind == "date"
+        labels = np.datetime_as_string(to_dates(distinct), "auto") if is_date else distinct
         levels = tuple(label_text(label) for label in labels)
         return Column(self.name, "text", codes, levels, rows=self.rows)
 
@@ -180,7 +180,9 @@ def _from_polars(series: Any, name: str) -> Column:
     if not declared:
         text = series.cast(pl.String)
         series = text.cast(pl.Enum(text.drop_nulls().unique().sort()))
-    return Column(name, "text", _physical_codes(series), tuple(series.dtype.categories), declared)
+    levels = tuple(series.dtype.categories.to_list())
+    spelling = "text" if dtype == pl.Categorical else ""
+    return Column(name, "text", _physical_codes(series), levels, declared, spelling)
 
 
 def _physical_codes(series: Any) -> np.ndarray:

@@ -1,5 +1,6 @@
 """Matching labels, categories and column names to the spellings that were stored."""
 
+import unicodedata
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Sequence
 from decimal import Decimal, InvalidOperation
@@ -10,9 +11,12 @@ import numpy as np
 UNMATCHED = -1
 
 _YES_OR_NO = {
-    **dict.fromkeys(["yes", "y", "true", "t", "1"], True),
-    **dict.fromkeys(["no", "n", "false", "f", "0"], False),
+    **dict.fromkeys(["yes", "y", "true", "t", "1", "1.0"], True),
+    **dict.fromkeys(["no", "n", "false", "f", "0", "0.0"], False),
 }
+_PLAIN_PUNCTUATION = str.maketrans(
+    "\u2018\u2019\u201c\u201d\u2010\u2013\u2014\u2212", "''\"\"----", "\u200b\ufeff"
+)
 
 
 def label_text(label: Any) -> str:
@@ -25,25 +29,71 @@ def label_text(label: Any) -> str:
 def match_labels(found: Sequence[Any], stored: Sequence[Any]) -> np.ndarray:
     """For each found label, the position of the stored one that it means, or `UNMATCHED`.
 
-    An exact match wins. A looser one (case and padding, then numeric value, then yes/no
+    An exact match wins. A looser one (padding, then case, then numeric value, then yes/no
     spellings) counts only where it gives a single stored label.
     """
     found_texts = [label_text(label) for label in found]
     stored_texts = [label_text(label) for label in stored]
     exact = {text: position for position, text in enumerate(stored_texts)}
     positions = np.array([exact.get(text, UNMATCHED) for text in found_texts], dtype=np.int32)
-    for key in (folded, _numeric_value, _yes_or_no):
+    for key in (tidied, folded, _numeric_value, yes_or_no):
         unmatched = np.flatnonzero(positions == UNMATCHED)
-        if not unmatched.size:
+        if not unmatched.size or (key is yes_or_no and not _are_answers(stored_texts)):
             break
-        unique = _unique_positions(stored_texts, key)
+        unique = unique_positions(stored_texts, key)
         positions[unmatched] = [unique.get(key(found_texts[i]), UNMATCHED) for i in unmatched]
     return positions
 
 
+def tidied(text: str) -> str:
+    """Text without its padding, and with one form for characters that only look different."""
+    if not text.isascii():
+        text = unicodedata.normalize("NFKC", text).translate(_PLAIN_PUNCTUATION)
+    return " ".join(text.split())
+
+
 def folded(text: str) -> str:
     """Text without its letter case and padding."""
-    return " ".join(text.split()).casefold()
+    return tidied(text).casefold()
+
+
+def identity(text: str) -> str:
+    """What spellings of one category share, when there is no stored list to match them to.
+
+    Case is dropped unless it seems to carry meaning: in hId beside hid, or Aa beside AA.
+    """
+    text = tidied(text)
+    lower = text.casefold()
+    is_one_letter = len(lower) <= 2 and lower[:1] == lower[-1:] and lower not in _YES_OR_NO
+    return text if is_one_letter or text[:1].islower() else lower
+
+
+def yes_or_no(text: str) -> bool | None:
+    return _YES_OR_NO.get(folded(text))
+
+
+def same_category(found: str, wanted: str) -> bool:
+    """Whether two spellings are one category, judged without the column's other values."""
+    if identity(found) == identity(wanted):
+        return True
+    if (value := _numeric_value(found)) is not None and value == _numeric_value(wanted):
+        return True
+    answer = yes_or_no(found)
+    return answer is not None and answer == yes_or_no(wanted) and len(found + wanted) > 2
+
+
+def unique_positions(texts: Sequence[str], key: Callable[[str], Hashable]) -> dict[Hashable, int]:
+    """The position of each text by its key, leaving out keys that several texts share."""
+    positions = defaultdict(list)
+    for position, text in enumerate(texts):
+        positions[key(text)].append(position)
+    return {k: found[0] for k, found in positions.items() if k is not None and len(found) == 1}
+
+
+def _are_answers(texts: list[str]) -> bool:
+    """Whether labels have both a yes and a no. F beside M is no answer."""
+    answers = {yes_or_no(text) for text in texts}
+    return None not in answers or answers >= {True, False}
 
 
 def _numeric_value(text: str) -> Decimal | None:
@@ -52,14 +102,3 @@ def _numeric_value(text: str) -> Decimal | None:
     except InvalidOperation:
         return None
     return value if value.is_finite() else None
-
-
-def _yes_or_no(text: str) -> bool | None:
-    return _YES_OR_NO.get(folded(text))
-
-
-def _unique_positions(texts: list[str], key: Callable[[str], Hashable]) -> dict[Hashable, int]:
-    positions = defaultdict(list)
-    for position, text in enumerate(texts):
-        positions[key(text)].append(position)
-    return {k: found[0] for k, found in positions.items() if k is not None and len(found) == 1}

@@ -1,19 +1,35 @@
-"""Reading a table from a file."""
+"""Reading a table from a file, whose format is told from its contents."""
 
 import os
-import sys
-from collections.abc import Collection
-from dataclasses import dataclass
+import re
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import polars as pl
 
-from leastcost.errors import InputError
+from leastcost.errors import InputError, notify
+from leastcost.tables.arff import is_arff, read_arff
+from leastcost.tables.column import Kind
+from leastcost.tables.contents import as_utf8, file_name, read_bytes
+from leastcost.tables.conversion import Plan, typed_frame
+from leastcost.tables.delimited import Delimited
+from leastcost.tables.layout import find_table
 from leastcost.tables.options import Options
 from leastcost.tables.schema import Schema
+from leastcost.tables.spelling import UNKNOWN, Spelling
 from leastcost.tables.table import Table
+from leastcost.tables.typing import CellError
+from leastcost.tables.workbook import Sheet, is_workbook, read_sheet
+
+_OTHER_FORMATS = {
+    "JSON": rb'\s*(?:\[\s*)?\{\s*"[^"]*"\s*:',
+    "HTML or XML": rb"(?i)\s*<(?:\?xml|!doctype|html|table)",
+    "PDF": rb"%PDF-",
+}
 
 
 @dataclass(frozen=True)
@@ -30,9 +46,37 @@ class TableFile:
     target: str | None = None
 
 
+@dataclass(frozen=True)
+class _Untyped:
+    """What a format gives. Those with types of their own have no `lines`."""
+
+    frame: pl.DataFrame
+    lines: np.ndarray | None = None
+    separator: str = ""
+    with_points: Collection[str] = ()
+    weights: np.ndarray | None = None
+    target: str | None = None
+
+
 def read_table(path: str | os.PathLike[str], **options: Any) -> pl.DataFrame:
-    """A file as a polars frame."""
-    return read_file(path, **options).frame
+    """Read CSV, TSV, Excel, Parquet or ARFF, gzipped or not. The path "-" is standard input.
+
+    Each column is typed from all of its values. Where a file is ambiguous, the error names
+    the option that settles it:
+
+    - `types`: {column: "number", "date" or "text"}.
+    - `sheet`: a workbook's sheet, by name or by number from 1.
+    - `decimal`: "." or ",".
+    - `date_order`: "dmy", "mdy" or "ymd".
+    - `missing`: further spellings of a missing value.
+    - `totals`: "drop" or "keep" a row that looks like totals.
+    - `header_row`: the line that names the columns, from 1, or 0 if none does.
+    - `separator` and `encoding`, for text files.
+    """
+    file = read_file(path, **options)
+    if file.weights is not None:
+        notify(f"{path} has row weights, which a frame omits. read_file(path).weights has them.")
+    return file.frame
 
 
 def read_file(
@@ -43,14 +87,110 @@ def read_file(
     ignored: Collection[str] = (),
     **options: Any,
 ) -> TableFile:
-    """Read a file for a job."""
-    Options(**{name: value for name, value in options.items() if value is not None})
+    """Read a file for a job, with the options of `read_table`.
+
+    A model's `schema` gives its columns their stored types, and the columns in `used` are typed
+    from their values. If either is given, all others stay text as written, as `ignored` ones do.
+    """
+    settings = Options.of(options)
+    with faults_named(path):
+        untyped = _read(path, settings)
+        untyped = replace(untyped, frame=_retyped_as_text(untyped.frame, settings.types))
+        plan = _plan(untyped, settings, schema, used, ignored)
+        try:
+            frame, spelling = typed_frame(untyped.frame, plan)
+        except CellError as error:
+            line = "" if untyped.lines is None else f"Line {untyped.lines[error.position]}. "
+            raise InputError(f"{line}{error}") from None
+    return TableFile(frame, Table(frame, spelling), untyped.weights, untyped.target)
+
+
+@contextmanager
+def faults_named(path: str | os.PathLike[str]) -> Iterator[None]:
+    """Start the message of any bad input with the file's name."""
     try:
-        data = sys.stdin.buffer.read() if str(path) == "-" else Path(path).read_bytes()
-    except OSError as error:
-        raise InputError(f"Cannot read {path}: {error.strerror}.") from error
-    if data.startswith(b"PAR1"):
-        frame = pl.read_parquet(data)
-    else:
-        frame = pl.read_csv(data, infer_schema_length=None, null_values=["", " "])
-    return TableFile(frame, Table(frame))
+        yield
+    except InputError as error:
+        raise InputError(f"{file_name(path)}: {error}") from None
+
+
+def _read(path: str | os.PathLike[str], options: Options) -> _Untyped:
+    data = read_bytes(path)
+    if is_workbook(data):
+        return _from_cells(read_sheet(data, options.sheet), options)
+    if options.sheet is not None:
+        raise InputError("A sheet was named, but the file is no workbook. Leave out --sheet.")
+    if data.startswith(b"PAR1") and b"\0" in data[:4096]:
+        try:
+            return _Untyped(pl.read_parquet(data))
+        except (pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError):
+            raise InputError("The Parquet file is damaged or cut short. Copy it again.") from None
+    _refuse_other_formats(Path(path), data, options)
+    data = as_utf8(data, options.encoding)
+    if is_arff(data) or Path(path).suffix.lower() == ".arff":
+        frame, weights = read_arff(data.decode())
+        return _Untyped(frame, weights=weights, target=frame.columns[-1])
+    return _from_cells(Delimited.of(data, options.separator), options)
+
+
+def _refuse_other_formats(path: Path, data: bytes, options: Options) -> None:
+    has_names = path.suffix in (".data", ".test") and path.with_suffix(".names").exists()
+    if path.suffix == ".names" or (has_names and options.header_row is None):
+        raise InputError(
+            "C4.5's .names and .data files are not supported. Convert them to ARFF with Weka's "
+            "C45Loader, or read the .data file alone with --header-row 0."
+        )
+    for name, start in _OTHER_FORMATS.items():
+        if re.match(start, data[:1000]):
+            raise InputError(f"The file is {name}. Save it as CSV, XLSX, Parquet or ARFF.")
+
+
+def _from_cells(source: Delimited | Sheet, options: Options) -> _Untyped:
+    cells = find_table(source, options)
+    with_fractions = source.with_fractions if isinstance(source, Sheet) else ()
+    places = zip(cells.text.columns, cells.positions, strict=True)
+    with_points = {name for name, position in places if position in with_fractions}
+    return _Untyped(cells.text, cells.lines, source.separator, with_points)
+
+
+def _retyped_as_text(frame: pl.DataFrame, names: Collection[str]) -> pl.DataFrame:
+    """Parquet and ARFF columns that are to get another type go by way of text."""
+    table = Table(frame)
+    columns = [frame[table.require(name, "for which a type was given")] for name in names]
+    if any(column.dtype.is_nested() or column.dtype == pl.Binary for column in columns):
+        raise InputError("A type was given for a column of lists or bytes. Leave it out.")
+    texts = {
+        c.name: c.cast(pl.String).str.strip_suffix(".0" if c.dtype.is_float() else "")
+        for c in columns
+    }
+    return pl.DataFrame([texts.get(column.name, column) for column in frame]) if texts else frame
+
+
+def _plan(
+    untyped: _Untyped,
+    options: Options,
+    schema: Schema | None,
+    used: Collection[str] | None,
+    ignored: Collection[str],
+) -> Plan:
+    table = Table(untyped.frame)
+    stored = schema.columns if schema else ()
+    kinds: dict[str, Kind] = {name: c.kind for c in stored if (name := table.find(c.name))}
+    verbatim = {table.find(name) for name in ignored} - {table.find(name) for name in used or ()}
+    says_how = options.decimal or options.date_order or options.missing
+    has_own_types = untyped.lines is None and not says_how
+    if has_own_types or schema is not None or used is not None:
+        wanted = [] if has_own_types else [table.find(name) for name in used or ()]
+        verbatim |= set(table.names).difference(wanted)
+    # Stored categories are matched to the cells as written, where NA may be one of them.
+    verbatim -= {name for name, kind in kinds.items() if kind != "text"}
+    verbatim |= {name for name, kind in kinds.items() if kind == "text"}
+    for name, kind in options.types.items():
+        found = table.require(name, "for which a type was given")
+        kinds[found] = kind
+        verbatim.discard(found)
+    trained = schema.spelling if schema else UNKNOWN
+    missing = tuple(dict.fromkeys([*trained.missing, *map(str, options.missing)]))
+    given = Spelling(options.decimal or "", options.date_order or "", untyped.separator, missing)
+    as_written = set(filter(None, verbatim))
+    return Plan(kinds, as_written, untyped.with_points, given, trained, untyped.lines is not None)

@@ -7,6 +7,7 @@ import numpy as np
 from leastcost.errors import InputError, listing, notify
 from leastcost.tables.column import Column, Kind, to_dates
 from leastcost.tables.labels import UNMATCHED, match_labels
+from leastcost.tables.spelling import UNKNOWN, Spelling, is_gap
 from leastcost.tables.table import Table
 from leastcost.tables.typing import as_kind, typed
 
@@ -33,14 +34,17 @@ class Schema:
     """The columns that a model reads. Each gives one feature, except a date, which gives five."""
 
     columns: tuple[ColumnType, ...]
+    spelling: Spelling = UNKNOWN
 
     @classmethod
     def learn(cls, table: Table) -> "Features":
         """Type each column from all of its values, and encode the table by those types."""
         if table.numeric_array() is not None:
             return cls(tuple(ColumnType(name, "number") for name in table.names)).encode(table)
-        columns = [_without_unused_levels(typed(table.column(name))) for name in table.names]
-        schema = cls(tuple(ColumnType(c.name, c.kind, c.levels) for c in columns))
+        columns = [typed(table.column(name)) for name in table.names]
+        shown = Spelling.shown_by(column.spelling for column in columns)
+        spelling = shown if table.spelling == UNKNOWN else table.spelling
+        schema = cls(tuple(ColumnType(c.name, c.kind, c.levels) for c in columns), spelling)
         return schema._stack(columns, table)
 
     @property
@@ -65,17 +69,25 @@ class Schema:
         """Encode new rows. Columns are found by name, or by position in an array."""
         table = table.select(self._locate(table))
         array = table.numeric_array()
-        if array is not None and all(column.kind == "number" for column in self.columns):
+        all_numbers = all(column.kind == "number" for column in self.columns)
+        if array is not None and all_numbers and not self.spelling.missing:
             return self._features(np.array(array.T, dtype=np.float64, order="C"), table)
         columns = [
-            as_kind(table.column(name), stored.kind)
+            as_kind(table.column(name), stored.kind, self.spelling)
             for name, stored in zip(table.names, self.columns, strict=True)
         ]
         return self._stack(columns, table)
 
     def _locate(self, table: Table) -> list[str]:
         if table.named:
-            return [table.require(name, "which the model was trained on") for name in self.names]
+            found = [table.require(name, "which the model was trained on") for name in self.names]
+            if len(set(found)) < len(found):
+                alike = [name for name, own in zip(self.names, found, strict=True) if name != own]
+                raise InputError(
+                    f"The model has columns whose names differ only in case, and the table has "
+                    f"none spelled exactly {listing(alike)}. Add or rename them."
+                )
+            return found
         if len(table.names) != len(self.columns):
             raise InputError(
                 f"X has {len(table.names)} features, but leastcost is expecting "
@@ -88,7 +100,7 @@ class Schema:
         start = 0
         for stored, column in zip(self.columns, columns, strict=True):
             stop = start + len(stored.feature_names)
-            values[start:stop] = _encoded(column, stored)
+            values[start:stop] = _encoded(column, stored, self.spelling)
             start = stop
         return self._features(values, table)
 
@@ -97,8 +109,8 @@ class Schema:
         if infinite.any():
             feature, row = np.argwhere(infinite)[0]
             raise InputError(
-                f"Column {self.feature_names[feature]!r} is infinite in row {row + 1}. "
-                "Replace such values with a gap or a finite number."
+                f"Column {self.feature_names[feature]!r} is infinite in row "
+                f"{table.row_number(row)}. Replace such values with a gap or a finite number."
             )
         return Features(values, self.n_levels, self, table)
 
@@ -135,30 +147,26 @@ class Features:
         return replace(self, columns=np.ascontiguousarray(self.columns[:, rows]), source=source)
 
 
-def _without_unused_levels(column: Column) -> Column:
-    """Forget undeclared levels that only rows outside this table have."""
-    if column.kind != "text":
-        return column
-    used = np.bincount(column.values + 1, minlength=len(column.levels) + 1)[1:] > 0
-    if column.declared or used.all():
-        return column
-    levels = tuple(level for level, kept in zip(column.levels, used, strict=True) if kept)
-    return replace(column, values=column.recoded(np.cumsum(used) - 1, -1), levels=levels)
-
-
-def _encoded(column: Column, stored: ColumnType) -> np.ndarray:
+def _encoded(column: Column, stored: ColumnType, spelling: Spelling) -> np.ndarray:
+    if stored.kind == "number" and spelling.missing:
+        return np.where(np.isin(column.values, spelling.missing_numbers), np.nan, column.values)
     if stored.kind == "number":
         return column.values
     if stored.kind == "date":
         return _date_parts(column.values)
+    if column.levels == stored.levels:
+        return column.recoded(np.arange(len(stored.levels), dtype=np.float64), np.nan)
     positions = match_labels(column.levels, stored.levels)
     if (positions == UNMATCHED).any():
-        _report_unseen(column, positions == UNMATCHED)
+        _report_unseen(column, positions == UNMATCHED, spelling.missing)
     return column.recoded(np.where(positions == UNMATCHED, np.nan, positions), np.nan)
 
 
-def _report_unseen(column: Column, unseen: np.ndarray) -> None:
-    counts = np.bincount(column.values + 1, minlength=len(column.levels) + 1)[1:] * unseen
+def _report_unseen(column: Column, unseen: np.ndarray, missing: tuple[str, ...]) -> None:
+    counts = column.level_counts() * unseen
+    for level in np.flatnonzero(counts).tolist():
+        if is_gap(column.levels[level]) or column.levels[level] in missing:
+            counts[level] = 0
     if counts.any():
         examples = listing(column.levels[level] for level in np.flatnonzero(counts))
         notify(

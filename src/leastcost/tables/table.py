@@ -1,7 +1,7 @@
 """A caller's rows, read column by column, whether they came as pandas, polars or NumPy."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Hashable, Mapping, Sequence
 from copy import copy
 from dataclasses import replace
 from typing import Any
@@ -10,18 +10,20 @@ import numpy as np
 
 from leastcost.errors import InputError, listing, suggestion
 from leastcost.tables.column import Column, column_of, is_instance
-from leastcost.tables.labels import UNMATCHED, match_labels
+from leastcost.tables.labels import folded, unique_positions
+from leastcost.tables.native import with_native_columns
+from leastcost.tables.spelling import UNKNOWN, Spelling
 
 
 class Table:
     """A view of some rows and columns of the caller's data. Nothing is copied until it is read.
 
-    An array's columns have no names of their own, and are called x0, x1 and so on. `spellings`
-    holds the decimal mark or date order that a file used for each column.
+    An array's columns have no names of their own, and are called x0, x1 and so on. `spelling`
+    is how the file that the rows came from wrote its numbers and dates.
     """
 
-    def __init__(self, data: Any, spellings: Mapping[str, str] | None = None) -> None:
-        self._spellings = spellings or {}
+    def __init__(self, data: Any, spelling: Spelling = UNKNOWN) -> None:
+        self.spelling = spelling
         self._added: dict[str, Column] = {}
         self._data = _checked(data)
         self._rows: np.ndarray | None = None
@@ -31,6 +33,7 @@ class Table:
         self.names = [str(label) for label in labels]
         self._positions = {name: position for position, name in enumerate(self.names)}
         self._in_view = set(self.names)
+        self._by_folded_name: dict[Hashable, int] | None = None
         if len(self._positions) < len(self.names):
             repeated = [name for name, count in Counter(self.names).items() if count > 1]
             raise InputError(f"More than one column is named {listing(repeated)}. Rename them.")
@@ -46,15 +49,17 @@ class Table:
         """This table's spelling of a column's name, or None if there is no such column."""
         if name in self._in_view:
             return name
-        position = match_labels([name], self.names)[0]
-        return None if position == UNMATCHED else self.names[position]
+        if self._by_folded_name is None:
+            self._by_folded_name = unique_positions(self.names, folded)
+        position = self._by_folded_name.get(folded(str(name)))
+        return None if position is None else self.names[position]
 
     def require(self, name: str, purpose: str) -> str:
         """Like `find`, but a missing column is an error that says what it was needed for."""
         found = self.find(name)
         if found is None:
             raise InputError(
-                f"The table has no column {name!r}, {purpose}. {suggestion(name, self.names)}"
+                f"The table has no column {name!r}, {purpose}. {suggestion(str(name), self.names)}"
             )
         return found
 
@@ -63,9 +68,7 @@ class Table:
         if name in self._added:
             return self._added[name]
         if name not in self._read:
-            read = column_of(self._native_column(name), name)
-            spelling = self._spellings.get(name)
-            self._read[name] = replace(read, spelling=spelling) if spelling else read
+            self._read[name] = column_of(self._native_column(name), name)
         whole = self._read[name]
         return whole if self._rows is None else whole.take(self._rows)
 
@@ -78,11 +81,11 @@ class Table:
 
     def select(self, names: Sequence[str]) -> "Table":
         part = copy(self)
-        part.names, part._in_view = list(names), set(names)
+        part.names, part._in_view, part._by_folded_name = list(names), set(names), None
         return part
 
     def with_columns(self, columns: Mapping[str, Column]) -> "Table":
-        """These rows with columns added or replaced, for `column` to give. `native` omits them."""
+        """These rows with columns added or replaced."""
         part = self.select(list(dict.fromkeys([*self.names, *columns])))
         added = {name: replace(column, rows=self._rows) for name, column in columns.items()}
         part._added = self._added | added
@@ -102,10 +105,14 @@ class Table:
     def native(self) -> Any:
         """These rows and columns in the caller's own kind of container."""
         rows = slice(None) if self._rows is None else self._rows
-        positions = [self._positions[name] for name in self.names if name in self._positions]
+        own = [name for name in self.names if name in self._positions]
+        positions = [self._positions[name] for name in own]
         if is_instance(self._data, "pandas", "DataFrame"):
-            return self._data.iloc[rows, positions]
-        return self._data[rows][:, positions]
+            data = self._data.iloc[rows, positions]
+        else:
+            data = self._data[rows][:, positions]
+        added = {name: self._added[name] for name in self.names if name in self._added}
+        return with_native_columns(data, own, added) if added else data
 
     def numeric_array(self) -> np.ndarray | None:
         """The cells as they are, if they came as an array of numbers and all are in view."""
@@ -142,7 +149,8 @@ class Table:
         position = self._positions[name]
         if not self.named:
             return self._data[:, position]
-        return self._data[self._data.columns[position]]
+        is_pandas = is_instance(self._data, "pandas", "DataFrame")
+        return self._data[self._data.columns[position] if is_pandas else name]
 
 
 def _checked(data: Any) -> Any:

@@ -25,7 +25,7 @@ def complete_column(values: Any, name: str, n_rows: int | None = None) -> Column
     if unusable.any():
         raise InputError(
             f"{name} is missing (NaN) or infinite in {unusable.sum():,} rows, first in row "
-            f"{unusable.argmax() + 1}. Fill them in or leave those rows out."
+            f"{column.row_number(unusable.argmax())}. Fill them in or leave those rows out."
         )
     return column
 
@@ -40,7 +40,8 @@ def encode_classes(y: Any, n_rows: int | None = None) -> tuple[np.ndarray, np.nd
     if column.kind == "number" and (fractional := column.values % 1 != 0).any():
         raise InputError(
             f"y is continuous: it holds {column.values[fractional.argmax()]:g} in row "
-            f"{fractional.argmax() + 1}. Give a column of outcomes, such as good and bad."
+            f"{column.row_number(fractional.argmax())}. Give a column of outcomes, such as "
+            "good and bad."
         )
     codes = column.as_text().values
     counts = np.bincount(codes)
@@ -51,9 +52,8 @@ def encode_classes(y: Any, n_rows: int | None = None) -> tuple[np.ndarray, np.nd
         )
     an_example = np.zeros(len(counts), dtype=np.intp)
     an_example[codes] = np.arange(len(codes))
-    return _labels_at(y, an_example[counts > 0]), (np.cumsum(counts > 0) - 1).astype(np.int32)[
-        codes
-    ]
+    positions = (np.cumsum(counts > 0) - 1).astype(np.int32)
+    return _labels_at(y, an_example[counts > 0]), positions[codes]
 
 
 def numbers_of(values: Any, name: str, n_rows: int | None = None) -> np.ndarray:

@@ -1,0 +1,62 @@
+"""A file's bytes, unpacked and decoded."""
+
+import gzip
+import os
+import sys
+import zlib
+from pathlib import Path
+
+from leastcost.errors import InputError
+
+_USUAL_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
+
+
+def file_name(path: str | os.PathLike[str]) -> str:
+    """What to call a file in a message."""
+    return "standard input" if str(path) == "-" else str(path)
+
+
+def read_bytes(path: str | os.PathLike[str]) -> bytes:
+    """The bytes of a file, or of standard input for "-", unpacked if they are gzipped."""
+    if not isinstance(path, str | os.PathLike):
+        raise InputError(f"Give the path of a file, not a {type(path).__name__}.")
+    try:
+        data = sys.stdin.buffer.read() if path == "-" else Path(path).expanduser().read_bytes()
+        return gzip.decompress(data) if data.startswith(b"\x1f\x8b") else data
+    except (EOFError, zlib.error, gzip.BadGzipFile):
+        raise InputError("The gzipped file is damaged or cut short. Copy it again.") from None
+    except OSError as error:
+        raise InputError(f"Cannot read the file: {error.strerror}. Check the path.") from None
+
+
+def as_utf8(data: bytes, encoding: str | None = None) -> bytes:
+    """Text as UTF-8 without a byte-order mark."""
+    if encoding is not None or not data.isascii():
+        try:
+            data = (_decoded(data) if encoding is None else data.decode(encoding)).encode()
+        except LookupError:
+            raise InputError(f"There is no encoding {encoding!r}. Give one like cp1250.") from None
+        except UnicodeError as error:
+            raise InputError(f"The file is not in {encoding}: {error}. Give another.") from None
+    if data[:1000].count(0) * 5 > len(data[:1000]):
+        raise _not_text()
+    return data.removeprefix(b"\xef\xbb\xbf")
+
+
+def _decoded(data: bytes) -> str:
+    from charset_normalizer import from_bytes
+
+    # Tables look nothing like prose, so the library's scores are set aside for a fixed order.
+    matches = from_bytes(
+        data, cp_isolation=_USUAL_ENCODINGS, threshold=100, preemptive_behaviour=False
+    )
+    if not matches:
+        raise _not_text()
+    return str(min(matches, key=lambda match: _USUAL_ENCODINGS.index(match.encoding)))
+
+
+def _not_text() -> InputError:
+    return InputError(
+        "The file is not CSV, Excel, Parquet or ARFF, or its text is not in UTF-8, UTF-16 or "
+        "cp1252. For another encoding give --encoding, such as cp1250 or utf-16-le."
+    )

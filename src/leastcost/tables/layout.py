@@ -1,0 +1,275 @@
+"""Finding the table in a sheet of text: its header, and its rows among titles, notes and totals."""
+
+import re
+from collections import Counter
+from dataclasses import dataclass, replace
+from itertools import pairwise
+from typing import Protocol
+
+import numpy as np
+import polars as pl
+
+from leastcost.errors import InputError, listing, notify
+from leastcost.tables.numerals import is_number, numeral
+from leastcost.tables.options import Options
+from leastcost.tables.spelling import is_value_gap
+from leastcost.tables.typing import is_value
+
+HEAD_ROWS = 100
+PADDING = " \t\r\n\x00\x1a\u00a0\u200b\ufeff\u3000"
+
+_MOST_NOTES = 20
+_TOTALS = r"(?i)^\W*(grand |sub-? ?)?(totals?|totale|totaal|sum|summe|gesamt(summe|ergebnis)?)\W*$"
+
+Row = list[str]
+
+
+class Source(Protocol):
+    """Delimited text or a workbook's sheet."""
+
+    def head(self) -> list[Row]: ...
+
+    def body(self, start: int, width: int) -> tuple[pl.DataFrame, dict[int, int]]: ...
+
+
+@dataclass(frozen=True)
+class Cells:
+    """A table as text, with each row's line in the file and each column's position there."""
+
+    text: pl.DataFrame
+    lines: np.ndarray
+    positions: tuple[int, ...] = ()
+
+    def row(self, position: int) -> Row:
+        return _stripped([cell or "" for cell in self.text.row(position)])
+
+    def without(self, rows: list[int]) -> "Cells":
+        if not rows:
+            return self
+        kept = np.ones(len(self.lines), dtype=bool)
+        kept[rows] = False
+        return replace(self, text=self.text.filter(kept), lines=self.lines[kept])
+
+
+def find_table(source: Source, options: Options) -> Cells:
+    """The table's cells under their column names. Nothing filled is left out without a word."""
+    head = [_stripped(row) for row in source.head()]
+    if not any(map(any, head)):
+        raise InputError("The file is empty, or has no table in its first 100 lines.")
+    start = _find_header(head) + 1 if options.header_row is None else options.header_row
+    if start > len(head):
+        raise InputError(f"There is no header in row {start}: give one up to {len(head)}.")
+    header = head[start - 1] if start else [""] * max(map(len, head))
+    text, short = source.body(start, max(len(header), 1))
+    cells = Cells(text, np.arange(len(text)) + start + 1)
+    cells = _without_notes(cells.without(_blank_rows(text) + _repeats_of(header, text)))
+    cells = _without_totals(cells, options.totals)
+    _check_lengths(cells, header, {start + row + 1: length for row, length in short.items()})
+    if start and options.header_row is None:
+        _check_under_header(cells)
+        if any(map(any, head[: start - 1])):
+            notify(f"Took line {start} as the header, and skipped the lines above it.")
+    return _named(cells, header)
+
+
+def _stripped(row: Row) -> Row:
+    return [cell.strip(PADDING) for cell in row]
+
+
+def _n_filled(row: Row) -> int:
+    return len(row) - row.count("")
+
+
+def _has_values(row: Row) -> bool:
+    return any(cell and (is_value(cell) or is_value_gap(cell)) for cell in row)
+
+
+def _find_header(head: list[Row]) -> int:
+    """A row of words that names every column, above values; or else the first wide row."""
+    filled = [position for position, row in enumerate(head) if any(row)]
+    width = max(_n_filled(head[position]) for position in filled)
+    # A frame's index is often saved under an empty name.
+    named = {i: len(set(head[i]) - {""}) + (head[i][0] == "" and width > 1) for i in filled}
+    for position, following in pairwise(filled):
+        row = head[position]
+        if named[position] < width and _n_filled(row) < width:
+            continue
+        if _is_export_detail(head, position):
+            continue
+        if _has_values(row):
+            break
+        if named[position] >= width and _has_values(head[following]):
+            return position
+        if named[position] >= width:
+            break
+    wide = (i for i in filled if 2 * named[i] > width or _n_filled(head[i]) == width)
+    first = next((i for i in wide if not _is_export_detail(head, i)), filled[0])
+    _check_is_header(head[first], first)
+    return first
+
+
+def _is_export_detail(head: list[Row], position: int) -> bool:
+    """Whether a row like `Exported,2026-04-03` stands above a blank row and a proper header."""
+    blank = next((i for i in range(position, min(len(head), 12)) if not any(head[i])), None)
+    if blank is None or any(_has_values(row[:1]) for row in head[:blank]):
+        return False
+    below = [row for row in head[blank:] if any(row)]
+    return (
+        len(below) > 1
+        and below[0] != head[position]
+        and _n_filled(head[position]) <= 2 <= _n_filled(below[0])
+        and not _has_values(below[0])
+        and _has_values(below[1])
+    )
+
+
+def _check_is_header(row: Row, position: int) -> None:
+    """Refuse to lose a first row of data. Rising whole numbers, such as years, can be names."""
+    numbers = [numeral(cell).with_point for cell in row if is_number(cell)]
+    are_rising = all(a % 1 == 0 and a < b for a, b in pairwise([*numbers, np.inf]))
+    are_names = are_rising and (len(numbers) > 2 or all(1900 < n < 2100 for n in numbers))
+    if 3 * len(numbers) >= _n_filled(row) and not are_names:
+        raise InputError(
+            f"Line {position + 1} looks like data, not column names: {listing(row[:5])}. Add a "
+            f"header, or give --header-row 0 for none, or --header-row {position + 1} if it is one."
+        )
+
+
+def _blank_rows(text: pl.DataFrame) -> list[int]:
+    rows = None
+    for column in text:
+        cells = column if rows is None else column.gather(rows)
+        if rows is None and not cells.has_nulls() and "!" <= cells.min() <= cells.max() < "\x7f":  # type: ignore[operator]
+            return []
+        blank = (cells.str.strip_chars(PADDING).fill_null("") == "").arg_true()
+        rows = blank if rows is None else rows.gather(blank)
+        if rows.is_empty():
+            break
+    return [] if rows is None else rows.to_list()
+
+
+def _repeats_of(header: Row, text: pl.DataFrame) -> list[int]:
+    """The rows that repeat the header, as where files were joined end to end."""
+    if _n_filled(header) < 2 or _has_values(header):
+        return []
+    last = max(position for position, name in enumerate(header) if name)
+    suspects = (text.to_series(last) == header[last]).arg_true()
+    rows = zip(suspects, text[suspects].iter_rows(), strict=True)
+    return [i for i, row in rows if _stripped([cell or "" for cell in row]) == header]
+
+
+def _without_notes(cells: Cells) -> Cells:
+    """Drop the footnotes: sparse rows of words at the end, which stand apart from the table."""
+    end = len(cells.lines)
+    start = end
+    while start > max(1, end - _MOST_NOTES) and _may_be_note(cells.row(start - 1)):
+        start -= 1
+    above = [cells.row(position) for position in range(max(0, start - 5), start)]
+    for position in range(start, end):
+        follows_blank = cells.lines[position] > cells.lines[position - 1] + 1
+        notes = [cells.row(later) for later in range(position, end)]
+        if follows_blank or any(_is_out_of_place(note, above) for note in notes[:2]):
+            notify(
+                f"Skipped the notes below the table, from line {cells.lines[position]}: "
+                f"{''.join(notes[0])[:60]!r}."
+            )
+            return cells.without(list(range(position, end)))
+    return cells
+
+
+def _may_be_note(row: Row) -> bool:
+    is_sparse = len(row) > 1 and _n_filled(row) <= max(1, len(row) // 3)
+    return is_sparse and not _has_values(row) and not re.match(_TOTALS, "".join(row))
+
+
+def _is_out_of_place(note: Row, above: list[Row]) -> bool:
+    for position, cell in enumerate(note):
+        column = [row[position] for row in above if row[position]]
+        if cell and column:
+            is_sentence = cell.count(" ") > 1 + max(other.count(" ") for other in column)
+            is_marked = re.match(r"[#*(`©]|(source|note)s?:", cell, re.IGNORECASE)
+            if is_sentence or all(map(is_value, column)):
+                return True
+            if is_marked and all(other[0] != cell[0] for other in column):
+                return True
+    return False
+
+
+def _without_totals(cells: Cells, choice: str | None) -> Cells:
+    rows = [] if choice == "keep" else _labelled_totals(cells) or _summed_last_row(cells)
+    if rows and choice is None:
+        shown = [cell for cell in cells.row(rows[-1]) if cell][:4]
+        raise InputError(
+            f"Line {cells.lines[rows[-1]]} (row {rows[-1] + 1}) looks like a totals row, not a "
+            f"case: {listing(shown)}. Give --totals drop to leave it out, or --totals keep."
+        )
+    return cells.without(rows)
+
+
+def _labelled_totals(cells: Cells) -> list[int]:
+    """Rows that start with a word such as Total, if one is at an end and it is no category."""
+    end = len(cells.lines)
+    for position in [end - 1, end - 2, 0] if end > 1 else []:
+        row = cells.row(position)
+        place = next((i for i, cell in enumerate(row) if cell and not is_value(cell)), None)
+        if place is not None and re.match(_TOTALS, row[place]):
+            column = cells.text.to_series(place)
+            is_category = (column == column[position]).sum() > 1 or (end < 3 and all(row))
+            if not is_category:
+                return column.str.contains(_TOTALS).arg_true().to_list()
+    return []
+
+
+def _summed_last_row(cells: Cells) -> list[int]:
+    """A last row with blanks, whose every number is the sum of those above it."""
+    last = len(cells.lines) - 1
+    row = cells.row(last) if last > 2 else []
+    places = [place for place, cell in enumerate(row) if is_number(cell)]
+    if all(row) or not places:
+        return []
+    for place in places:
+        plain = cells.text.to_series(place).str.strip_chars().str.replace(",", ".", literal=True)
+        numbers = plain.cast(pl.Float64, strict=False).fill_null(0).to_numpy()
+        if np.count_nonzero(numbers) < 4 or not np.isclose(numbers[:-1].sum(), numbers[-1]):
+            return []
+    return [last]
+
+
+def _check_lengths(cells: Cells, header: Row, short: dict[int, int]) -> None:
+    """A row that ends early may have lost a cell anywhere, or the file may be cut off."""
+    width = max((position + 1 for position, name in enumerate(header) if name), default=0)
+    lines = [line for line, length in short.items() if length < width]
+    if (faulty := np.intersect1d(lines, cells.lines)).size:
+        line = int(faulty[0])
+        raise InputError(
+            f"Line {line} has {short[line]} cells, but the header has {width}. Add the missing "
+            "ones, which may be empty, or copy the file again if it was cut short."
+        )
+
+
+def _check_under_header(cells: Cells) -> None:
+    rows = [cells.row(position) for position in range(min(len(cells.lines), 4))]
+    if len(rows) < 3 or any(map(is_value, rows[0])):
+        return
+    over_values = [top for top, *below in zip(*rows, strict=True) if all(map(is_value, below))]
+    words = [top for top in over_values if not is_value_gap(top)]
+    if len(words) > 1 or (words and 2 * _n_filled(rows[0]) <= len(rows[0])):
+        raise InputError(
+            f"Line {cells.lines[0]} looks like a row of units or a second header: "
+            f"{listing(words)}. Delete it, or say which line names the columns with --header-row."
+        )
+
+
+def _named(cells: Cells, header: Row) -> Cells:
+    columns, positions = [], []
+    for position, (name, column) in enumerate(zip(header, cells.text, strict=False)):
+        if name or (column.str.strip_chars(PADDING) != "").any():
+            columns.append(column.alias(name or f"column {position + 1}"))
+            positions.append(position)
+    repeated = [name for name, count in Counter(c.name for c in columns).items() if count > 1]
+    if repeated:
+        raise InputError(
+            f"More than one column is named {listing(repeated)}. Rename them, or give "
+            "--header-row if the names are on another line."
+        )
+    return Cells(pl.DataFrame(columns), cells.lines, tuple(positions))
