@@ -18,6 +18,8 @@ from leastcost.tables.labels import label_text
 Kind = Literal["number", "date", "text"]
 GAP = -1
 
+_FEW_LABELS = 8
+
 
 @dataclass(frozen=True)
 class Column:
@@ -59,10 +61,9 @@ class Column:
         """The same cells as categories: numbers and dates become their labels, in order."""
         if self.kind == "text":
             return self
-        known = ~self.gaps
-        distinct, inverse = np.unique(self.values[known], return_inverse=True)
-        codes = np.full(len(known), GAP, dtype=np.int32)
-        codes[known] = inverse
+        distinct, codes = _factorised(self.values)
+        if distinct.size and np.isnan(distinct[-1]):
+            distinct, codes = distinct[:-1], np.where(self.gaps, np.int32(GAP), codes)
         is_date = self.kind == "date"
         labels = np.datetime_as_string(to_dates(distinct), "auto") if is_date else distinct
         levels = tuple(label_text(label) for label in labels)
@@ -107,9 +108,31 @@ def _from_numpy(array: np.ndarray, name: str) -> Column:
             return Column(name, "date", (array - np.datetime64(0, "s")) / np.timedelta64(1, "D"))
         case "m":
             return Column(name, "number", array / np.timedelta64(1, "D"))
+        case "U":
+            distinct, codes = _factorised(array)
+            return Column(name, "text", codes, tuple(distinct.tolist()))
         case "c":
             raise InputError(f"Complex data not supported, in column {name!r}. Give real numbers.")
     return _from_objects(array.tolist(), name)
+
+
+def _factorised(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The sorted distinct values, and each cell's position among them as int32."""
+    # Labels are few, and comparing with each is ten times quicker than sorting them all.
+    distinct = np.unique(values[:: len(values) // 100 + 1])
+    if len(distinct) <= _FEW_LABELS:
+        codes = np.zeros(len(values), dtype=np.int8)
+        for position in range(_FEW_LABELS):
+            if position == len(distinct):
+                if codes.all():
+                    order = np.argsort(distinct)
+                    is_sorted = (order[1:] > order[:-1]).all()
+                    ranks = codes - 1 if is_sorted else np.argsort(order)[codes - 1]
+                    return distinct[order], ranks.astype(np.int32)
+                distinct = np.append(distinct, values[codes.argmin()])
+            codes += (values == distinct[position]).view(np.int8) * np.int8(position + 1)
+    distinct, positions = np.unique(values, return_inverse=True)
+    return distinct, positions.astype(np.int32)
 
 
 def _from_objects(cells: list[Any], name: str) -> Column:

@@ -54,11 +54,11 @@ def numeral(text: str) -> Numeral:
     if found is None:
         return Numeral(float(text), float(text)) if _INFINITE.fullmatch(text) else _NO_NUMBER
     sign, before, inner_sign, digits, exponent, inner_end, after, word, end = found.groups("")
-    sign = _SIGNS.get(sign + inner_sign + inner_end + end)
-    if sign is None or (before and (after or word)):
+    signs = sign + inner_sign + inner_end + end
+    if signs not in _SIGNS or (before and (after or word)):
         return _NO_NUMBER
     power = int(exponent[1:] or 0) - (2 if after == "%" else 0)
-    with_point, with_comma = (_value(sign, digits, power, mark) for mark in ".,")
+    with_point, with_comma = (_value(_SIGNS[signs], digits, power, mark) for mark in ".,")
     if before in ("$", "£") and not math.isnan(with_point) and with_point != with_comma:
         with_comma = math.nan  # Those who write $1,250 mean thousands.
     return Numeral(with_point, with_comma, before or after or word, bool(word))

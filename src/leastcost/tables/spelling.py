@@ -19,6 +19,8 @@ _VALUE_GAPS = frozenset(gap.casefold() for gap in _GAPS) | {
     *["none", "nil", "missing", "n.a.", "n.a", "#na", "-nan", "(blank)", "0000-00-00"],
     *[".", "..", "-", "--", "---", "\N{EN DASH}", "\N{EM DASH}"],
 }
+# What a formatter makes of NaN, as in $NaN, NaN% and NaN.00.
+_FORMATTED_NAN = re.compile(r"\W*(\d+[.,])?NaN([.,]\d+)?\W*")
 
 
 @dataclass(frozen=True)
@@ -38,7 +40,8 @@ class Spelling:
         """The decimal mark and the date order on which all the columns that show one agree."""
         shown = set(spellings)
         marks, orders = shown.intersection(DECIMAL_MARKS), shown.intersection(DATE_ORDERS)
-        return cls(*(found.pop() if len(found) == 1 else "" for found in (marks, orders)))
+        mark, order = (found.pop() if len(found) == 1 else "" for found in (marks, orders))
+        return cls(mark, order)
 
     @property
     def missing_numbers(self) -> list[float]:
@@ -58,7 +61,7 @@ def is_gap(text: str) -> bool:
 
 def is_value_gap(text: str) -> bool:
     """Whether a cell means "missing" among numbers or dates."""
-    return folded(text) in _VALUE_GAPS
+    return folded(text) in _VALUE_GAPS or ("NaN" in text and bool(_FORMATTED_NAN.fullmatch(text)))
 
 
 def category_gaps(levels: Collection[str]) -> frozenset[str]:

@@ -100,7 +100,7 @@ def readings(column: Column, kind: Kind | None = None, given: Spelling = UNKNOWN
     for tried in kinds:
         parse = _as_numbers if tried == "number" else _as_dates
         parsed = parse(column.name, texts, kind is not None)
-        unreadable = np.isnan(list(parsed.values())).all(axis=0)
+        unreadable = np.logical_and.reduce([np.isnan(values) for values in parsed.values()])
         if kind is None and _are_categories(texts, counts[filled], unreadable):
             continue
         if given.of(tried) in parsed:

@@ -108,7 +108,7 @@ def _as_workbook(frame: pl.DataFrame) -> bytes:
     styles = {pl.Date: "yyyy-mm-dd", pl.Datetime: "yyyy-mm-dd hh:mm:ss", pl.Time: "hh:mm:ss"}
     for position, column in enumerate(columns):
         is_text = column.dtype == pl.String
-        number_format = "@" if is_text else styles.get(column.dtype.base_type(), "General")  # type: ignore[call-overload]
+        number_format = "@" if is_text else styles.get(column.dtype.base_type(), "General")
         style = book.add_format({"num_format": number_format})
         sheet.set_column(position, position, min(40, max(20, len(column.name) + 2)), style)
         sheet.write_string(0, position, column.name, bold)
