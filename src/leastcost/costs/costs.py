@@ -1,9 +1,10 @@
 """The `Costs` type. Every array here has outcomes before actions: `[..., outcome, action]`."""
 
-import math
 import os
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from datetime import date
+from decimal import Decimal
 from numbers import Real
 from typing import Any, Literal
 
@@ -14,9 +15,11 @@ from leastcost.errors import InputError, listing, require_choice
 from leastcost.modelfile import check, stored
 from leastcost.tables.labels import UNMATCHED, label_text, match_labels
 from leastcost.tables.table import Table
-from leastcost.tables.targets import complete_column
+from leastcost.tables.targets import MAX_CLASSES, complete_column
 
 Cell = float | Formula
+
+MAX_COST = 1e100  # Sums of squared costs must not overflow.
 
 
 @stored("costs")
@@ -39,13 +42,19 @@ class Costs:
         order = dict.fromkeys(label_text(label) for row in by_outcome for label in row)
         self.actions = _distinct(list(do), "action")
         self.outcomes = _distinct([outcomes[text] for text in order], "outcome")
+        if not isinstance(unit, str):
+            raise InputError(f"The unit is {unit!r}. Give text, such as 'EUR'.")
         self.unit = unit
         by_action = [_cells_of(action, row, self.outcomes) for action, row in do.items()]
         self.cells: tuple[tuple[Cell, ...], ...] = tuple(zip(*by_action, strict=True))
 
     @classmethod
     def read(cls, path: str | os.PathLike[str], **options: Any) -> "Costs":
-        """Costs from a `do`/`if` grid in CSV or XLSX, or from a Weka `.cost` file."""
+        """Costs from a `do`/`if` grid in CSV or XLSX, or from a Weka `.cost` file.
+
+        A Weka file needs `labels`, the classes in their declared order. A grid takes `sheet`,
+        `encoding` and `decimal`, as `read_table` does.
+        """
         from leastcost.costs.files import read_costs
 
         return read_costs(path, **options)
@@ -74,6 +83,11 @@ class Costs:
         require_choice("rows", rows, ["outcome", "action"])
         outcomes = _distinct(labels, "outcome")
         choices = outcomes if actions is None else _distinct(actions, "action")
+        if hasattr(values, "columns"):
+            raise InputError(
+                "The matrix is a frame, whose own labels could disagree with labels=. Give its "
+                "values alone, or Costs(do={action: {outcome: cost}})."
+            )
         grid = np.array(values, dtype=object)
         by_action = grid.T if rows == "outcome" else grid
         if by_action.shape != (len(choices), len(outcomes)):
@@ -142,12 +156,12 @@ class Costs:
         )
 
     def check_loaded(self) -> None:
-        shape = [len(self.actions)] * len(self.outcomes)
-        check(shape and all(shape) and [len(row) for row in self.cells] == shape, "ragged costs")
         cells = [cell for row in self.cells for cell in row]
-        check(
-            all(isinstance(c, Formula) or math.isfinite(c) for c in cells), "a cost is not finite"
+        check(all(isinstance(cell, float | Formula) for cell in cells), "a cost is no number")
+        rebuilt = Costs.matrix(
+            self.cells, labels=self.outcomes, actions=self.actions, rows="outcome", unit=self.unit
         )
+        check(rebuilt == self, "the costs are not whole")
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Costs) and vars(self) == vars(other)
@@ -179,10 +193,10 @@ class Costs:
         if not isinstance(cell, Formula):
             return cell
         values = cell.evaluate(table)
-        undefined = ~np.isfinite(values) & needed
+        undefined = ~(np.abs(values) <= MAX_COST) & needed
         if undefined.any():
             raise InputError(
-                f"{_place(self.actions[action], self.outcomes[outcome])} is {cell}, which is "
+                f"{place_of(self.actions[action], self.outcomes[outcome])} is {cell}, which is "
                 f"undefined in {undefined.sum():,} of {len(table):,} rows, first in row "
                 f"{table.row_number(undefined.argmax())}: it meets a gap, divides by zero or "
                 "overflows. Fill in the column, or guard the formula with 'a if test else b'."
@@ -206,6 +220,11 @@ def _distinct(labels: Sequence[Any], role: str) -> tuple[Any, ...]:
     plain = tuple(label.item() if isinstance(label, np.generic) else label for label in labels)
     if not plain:
         raise InputError(f"The costs name no {role}. Write them as {{action: {{outcome: cost}}}}.")
+    if len(plain) > MAX_CLASSES:
+        raise InputError(f"The costs name {len(plain):,} {role}s; the limit is {MAX_CLASSES}.")
+    for label in plain:
+        if not isinstance(label, str | Real | date) or label != label or label == "":
+            raise InputError(f"The costs name the {role} {label!r}. Give a word or a number.")
     repeated = [text for text, count in Counter(map(label_text, plain)).items() if count > 1]
     if repeated:
         raise InputError(f"The costs name the {role} {listing(repeated)} twice. Keep one.")
@@ -214,9 +233,11 @@ def _distinct(labels: Sequence[Any], role: str) -> tuple[Any, ...]:
 
 def _cells_of(action: Any, row: Any, outcomes: tuple[Any, ...]) -> list[Cell]:
     if not isinstance(row, Mapping):
-        return [_cell(row, _place(action, outcome)) for outcome in outcomes]
+        return [_cell(row, place_of(action, outcome)) for outcome in outcomes]
     given = dict(zip(map(label_text, _distinct(list(row), "outcome")), row.values(), strict=True))
-    return [_cell(given.get(label_text(outcome)), _place(action, outcome)) for outcome in outcomes]
+    return [
+        _cell(given.get(label_text(outcome)), place_of(action, outcome)) for outcome in outcomes
+    ]
 
 
 def _cell(value: Any, place: str) -> Cell:
@@ -232,17 +253,17 @@ def _cell(value: Any, place: str) -> Cell:
             value = float(formula.evaluate())
     except InputError as error:
         raise InputError(f"{place}: {error}.") from None
-    if not isinstance(value, Real):
+    if not isinstance(value, Real | Decimal):
         raise InputError(
             f"{place} is a {type(value).__name__}. Give a number, or for costs that differ by "
             "row, put them in a column of the table and give its name."
         )
-    if not math.isfinite(value):
-        raise InputError(f"{place} is {value}. Give a finite number.")
+    if not abs(float(value) if isinstance(value, Decimal | np.floating) else value) <= MAX_COST:
+        raise InputError(f"{place} is {value}. Give a finite number, within ±{MAX_COST:g}.")
     return float(value)
 
 
-def _place(action: Any, outcome: Any) -> str:
+def place_of(action: Any, outcome: Any) -> str:
     return f"The cost of 'do {label_text(action)}' 'if {label_text(outcome)}'"
 
 

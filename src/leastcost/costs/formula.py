@@ -16,15 +16,31 @@ from typing import Any
 import numpy as np
 
 from leastcost.errors import InputError
-from leastcost.modelfile import stored
-from leastcost.tables.labels import match_labels
+from leastcost.modelfile import check, stored
+from leastcost.tables.labels import same_category
 from leastcost.tables.table import Table
 from leastcost.tables.typing import as_kind
 
 MAX_LENGTH = 2_000
 MAX_DEPTH = 100
 
-_TOKEN = re.compile(r"""`(?P<name>[^`]+)`|(?P<text>"[^"]*"|'[^']*')|\^""")
+QUOTED = r"""`(?P<name>[^`]+)`|(?P<text>"[^"]*"|'[^']*')"""
+
+_TOKEN = re.compile(
+    rf"""{QUOTED}
+    |(?<![\w.])(?P<thousands>[1-9]\d{{0,2}},\d{{3}})(?!\d)
+    |(?<![\w.])(?P<percent>\d++(?:\.\d*+)?+|\.\d++)\s*+%(?=\s*(?:[-+*/^),<>=!]|$|(?:if|else|and|or)\b))
+    |[\^\u00d7\u00f7\u2212\u2013\u2264\u2265\u2260\s]""",
+    re.VERBOSE,
+)
+# As in a spreadsheet, ^ is a power. The rest are what word processors make of the operators.
+_OPERATORS = {"^": "**"} | dict(
+    zip(
+        "\u00d7\u00f7\u2212\u2013\u2264\u2265\u2260",
+        ["*", "/", "-", "-", "<=", ">=", "!="],
+        strict=True,
+    )
+)
 _QUOTED_NAME = "_quoted_name_"
 _ARITHMETIC: dict[type, np.ufunc] = {
     ast.Add: np.add,
@@ -59,7 +75,8 @@ class Formula:
     def __post_init__(self) -> None:
         _parsed(self.text)
 
-    check_loaded = __post_init__
+    def check_loaded(self) -> None:
+        check(isinstance(self.text, str) and self.columns, "a formula reads no column")
 
     def __str__(self) -> str:
         return self.text
@@ -99,8 +116,15 @@ class _Parser:
         self.quoted: dict[str, str] = {}
 
     def python_token(self, token: re.Match[str]) -> str:
+        if token["thousands"]:
+            raise InputError(
+                f"{token[0]} could be one number or two. Leave out the comma between thousands, "
+                "or put a space after the comma between two numbers"
+            )
+        if token["percent"]:
+            return f"({token['percent']}e-2)"
         if token["name"] is None:
-            return token["text"] or "**"  # As in a spreadsheet, ^ is a power.
+            return token["text"] or _OPERATORS.get(token[0], " ")
         placeholder = f"{_QUOTED_NAME}{len(self.quoted)}"
         self.quoted[placeholder] = token["name"]
         return f"({placeholder})"
@@ -162,12 +186,12 @@ class _Parser:
 
 def _numbers(table: Table, name: str) -> np.ndarray:
     column = table.column(table.require(name, "which the costs use"))
-    return as_kind(column, "number").values
+    return as_kind(column, "number", table.spelling).values
 
 
 def _is_category(table: Table, name: str, category: str, wanted: bool) -> np.ndarray:
     column = table.column(table.require(name, "which the costs use")).as_text()
-    matches = match_labels(column.levels, [category]) == 0
+    matches = np.array([same_category(level, category) for level in column.levels], dtype=bool)
     return column.recoded((matches == wanted).astype(np.float64), np.nan)
 
 

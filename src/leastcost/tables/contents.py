@@ -4,6 +4,8 @@ import gzip
 import os
 import sys
 import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from leastcost.errors import InputError
@@ -11,9 +13,13 @@ from leastcost.errors import InputError
 _USUAL_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 
 
-def file_name(path: str | os.PathLike[str]) -> str:
-    """What to call a file in a message."""
-    return "standard input" if str(path) == "-" else str(path)
+@contextmanager
+def faults_named(path: str | os.PathLike[str]) -> Iterator[None]:
+    """Start the message of any bad input with the file's name."""
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"{'Standard input' if path == '-' else path}: {error}") from None
 
 
 def read_bytes(path: str | os.PathLike[str]) -> bytes:

@@ -14,7 +14,14 @@ from leastcost.tables.column import Column, Kind, column_of
 from leastcost.tables.layout import PADDING
 from leastcost.tables.numerals import MOST_EXACT_DIGITS, is_number, numeral
 from leastcost.tables.spelling import UNKNOWN, Spelling, category_gaps
-from leastcost.tables.typing import CLOCK, chosen, is_plainly_text, readings, sample_positions
+from leastcost.tables.typing import (
+    CLOCK,
+    CellError,
+    chosen,
+    is_plainly_text,
+    readings,
+    sample_positions,
+)
 
 _ISO_FORMATS = {10: "%Y-%m-%d", 16: "%Y-%m-%d %H:%M", 19: "%Y-%m-%d %H:%M:%S"}
 _FORMULA_GUARDS = r"""^'([-=+@])|^="(.*)"$"""
@@ -25,11 +32,13 @@ _MANY_CATEGORIES = 2_000
 class Plan:
     """How to type a table's columns. Those not named here are typed from their values.
 
-    `given` is what the caller said, and binds; `trained` settles only what the table leaves open.
+    `verbatim` columns stay as written, as do `lenient` ones that cannot be typed. `given` is
+    what the caller said, and binds; `trained` settles only what the table leaves open.
     """
 
     kinds: Mapping[str, Kind] = field(default_factory=dict)
     verbatim: Collection[str] = ()
+    lenient: Collection[str] = ()
     with_points: Collection[str] = ()
     given: Spelling = UNKNOWN
     trained: Spelling = UNKNOWN
@@ -84,10 +93,15 @@ def _typed(series: pl.Series, plan: Plan) -> tuple[pl.Series | _Open, str]:
     if plain := _plain(series, sample, kind, given.decimal):
         return plain[0], "" if name in plan.with_points else plain[1]
     column = column_of(series.str.strip_chars(PADDING), name)
-    found = readings(column, kind, given)
-    if len(found) > 1:
+    try:
+        found = readings(column, kind, given)
+    except CellError:
+        if name not in plan.lenient:
+            raise
+        found = []
+    if len(found) > 1 and name not in plan.lenient:
         return _Open(column, found), ""
-    if not found:
+    if len(found) != 1:
         return _cleaned(series, gaps=True), ""
     return _series(found[0]), "" if name in plan.with_points else found[0].spelling
 

@@ -15,7 +15,7 @@ from itertools import islice
 import polars as pl
 
 from leastcost.errors import InputError
-from leastcost.tables.layout import HEAD_ROWS, Row
+from leastcost.tables.layout import Row
 
 _SEPARATORS = "\t;|,"  # A tie goes to the one least likely to occur within cells.
 _SEPARATOR_LINE = re.compile(rb'"?sep=([^\r\n"])"?\1*\r?\n', re.IGNORECASE)
@@ -39,9 +39,9 @@ class Delimited:
         best = max(candidates, key=cls._evenness)
         return best if separator or best._evenness() else cls(data, ",")
 
-    def head(self) -> list[Row]:
+    def head(self, n_rows: int) -> list[Row]:
         """The first rows, which show where the table starts."""
-        return [row for row, _ in islice(self._records(), HEAD_ROWS)]
+        return [row for row, _ in islice(self._records(), n_rows)]
 
     def body(self, start: int, width: int) -> tuple[pl.DataFrame, dict[int, int]]:
         """The cells from row `start` on, in at least `width` columns.

@@ -15,9 +15,9 @@ from leastcost.tables.options import Options
 from leastcost.tables.spelling import is_value_gap
 from leastcost.tables.typing import is_value
 
-HEAD_ROWS = 100
 PADDING = " \t\r\n\x00\x1a\u00a0\u200b\ufeff\u3000"
 
+_HEAD_ROWS = 100
 _MOST_NOTES = 20
 _TOTALS = r"(?i)^\W*(grand |sub-? ?)?(totals?|totale|totaal|sum|summe|gesamt(summe|ergebnis)?)\W*$"
 
@@ -27,7 +27,7 @@ Row = list[str]
 class Source(Protocol):
     """Delimited text or a workbook's sheet."""
 
-    def head(self) -> list[Row]: ...
+    def head(self, n_rows: int) -> list[Row]: ...
 
     def body(self, start: int, width: int) -> tuple[pl.DataFrame, dict[int, int]]: ...
 
@@ -53,7 +53,7 @@ class Cells:
 
 def find_table(source: Source, options: Options) -> Cells:
     """The table's cells under their column names. Nothing filled is left out without a word."""
-    head = [_stripped(row) for row in source.head()]
+    head = [_stripped(row) for row in source.head(_HEAD_ROWS)]
     if not any(map(any, head)):
         raise InputError("The file is empty, or has no table in its first 100 lines.")
     start = _find_header(head) + 1 if options.header_row is None else options.header_row

@@ -1,9 +1,9 @@
 """Reading a table from a file, whose format is told from its contents."""
 
+import fnmatch
 import os
 import re
-from collections.abc import Collection, Iterator
-from contextlib import contextmanager
+from collections.abc import Collection
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -14,7 +14,7 @@ import polars as pl
 from leastcost.errors import InputError, notify
 from leastcost.tables.arff import is_arff, read_arff
 from leastcost.tables.column import Kind
-from leastcost.tables.contents import as_utf8, file_name, read_bytes
+from leastcost.tables.contents import as_utf8, faults_named, read_bytes
 from leastcost.tables.conversion import Plan, typed_frame
 from leastcost.tables.delimited import Delimited
 from leastcost.tables.layout import find_table
@@ -90,7 +90,8 @@ def read_file(
     """Read a file for a job, with the options of `read_table`.
 
     A model's `schema` gives its columns their stored types, and the columns in `used` are typed
-    from their values. If either is given, all others stay text as written, as `ignored` ones do.
+    from their values. If either is given, all others stay text as written.
+    A fault in an `ignored` column is no error.
     """
     settings = Options.of(options)
     with faults_named(path):
@@ -103,15 +104,6 @@ def read_file(
             line = "" if untyped.lines is None else f"Line {untyped.lines[error.position]}. "
             raise InputError(f"{line}{error}") from None
     return TableFile(frame, Table(frame, spelling), untyped.weights, untyped.target)
-
-
-@contextmanager
-def faults_named(path: str | os.PathLike[str]) -> Iterator[None]:
-    """Start the message of any bad input with the file's name."""
-    try:
-        yield
-    except InputError as error:
-        raise InputError(f"{file_name(path)}: {error}") from None
 
 
 def _read(path: str | os.PathLike[str], options: Options) -> _Untyped:
@@ -147,7 +139,7 @@ def _refuse_other_formats(path: Path, data: bytes, options: Options) -> None:
 
 def _from_cells(source: Delimited | Sheet, options: Options) -> _Untyped:
     cells = find_table(source, options)
-    with_fractions = source.with_fractions if isinstance(source, Sheet) else ()
+    with_fractions = {c for _, c in source.fractions} if isinstance(source, Sheet) else ()
     places = zip(cells.text.columns, cells.positions, strict=True)
     with_points = {name for name, position in places if position in with_fractions}
     return _Untyped(cells.text, cells.lines, source.separator, with_points)
@@ -176,7 +168,9 @@ def _plan(
     table = Table(untyped.frame)
     stored = schema.columns if schema else ()
     kinds: dict[str, Kind] = {name: c.kind for c in stored if (name := table.find(c.name))}
-    verbatim = {table.find(name) for name in ignored} - {table.find(name) for name in used or ()}
+    lenient = {table.find(name) or name for name in ignored}
+    lenient.update(*(fnmatch.filter(table.names, name) for name in ignored if "*" in name))
+    verbatim: set[str] = set()
     says_how = options.decimal or options.date_order or options.missing
     has_own_types = untyped.lines is None and not says_how
     if has_own_types or schema is not None or used is not None:
@@ -192,5 +186,5 @@ def _plan(
     trained = schema.spelling if schema else UNKNOWN
     missing = tuple(dict.fromkeys([*trained.missing, *map(str, options.missing)]))
     given = Spelling(options.decimal or "", options.date_order or "", untyped.separator, missing)
-    as_written = set(filter(None, verbatim))
-    return Plan(kinds, as_written, untyped.with_points, given, trained, untyped.lines is not None)
+    may_be_padded = untyped.lines is not None
+    return Plan(kinds, verbatim, lenient, untyped.with_points, given, trained, may_be_padded)

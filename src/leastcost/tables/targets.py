@@ -17,6 +17,7 @@ def complete_column(values: Any, name: str, n_rows: int | None = None) -> Column
     if values is None:
         raise InputError(f"This requires {name} to be passed, but the target {name} is None.")
     column = column_of(_flat(values), name)
+    name = called(values, name)
     if n_rows is not None and len(column.values) != n_rows:
         raise InputError(
             f"{name} has {len(column.values):,} values for {n_rows:,} rows. Give one for each row."
@@ -30,6 +31,13 @@ def complete_column(values: Any, name: str, n_rows: int | None = None) -> Column
     return column
 
 
+def called(values: Any, argument: str) -> str:
+    """What a message calls an argument such as y: by its column's name, if it has one."""
+    name = getattr(values, "name", None)
+    is_named = isinstance(name, str) and name not in ("", argument) and argument.isidentifier()
+    return f"{argument} (column {name!r})" if is_named else argument
+
+
 def encode_classes(y: Any, n_rows: int | None = None) -> tuple[np.ndarray, np.ndarray]:
     """The distinct labels, typed as in `y`, and each row's position among them as int32.
 
@@ -37,18 +45,19 @@ def encode_classes(y: Any, n_rows: int | None = None) -> tuple[np.ndarray, np.nd
     """
     y = _flat(y)
     column = complete_column(y, "y", n_rows)
-    if column.kind == "number" and (fractional := column.values % 1 != 0).any():
+    if column.kind == "number" and (fractional := column.values != column.values.round()).any():
         raise InputError(
-            f"y is continuous: it holds {column.values[fractional.argmax()]:g} in row "
-            f"{column.row_number(fractional.argmax())}. Give a column of outcomes, such as "
+            f"{called(y, 'y')} is continuous: it holds {column.values[fractional.argmax()]:g} in "
+            f"row {column.row_number(fractional.argmax())}. Give a column of outcomes, such as "
             "good and bad."
         )
     codes = column.as_text().values
     counts = np.bincount(codes)
     if np.count_nonzero(counts) > MAX_CLASSES:
         raise InputError(
-            f"y has {np.count_nonzero(counts):,} distinct values, and the limit is {MAX_CLASSES} "
-            "classes. It looks like an amount or an identifier: give the column of outcomes."
+            f"{called(y, 'y')} has {np.count_nonzero(counts):,} distinct values, and the limit "
+            f"is {MAX_CLASSES} classes. It looks like an amount or an identifier: give the column "
+            "of outcomes."
         )
     an_example = np.zeros(len(counts), dtype=np.intp)
     an_example[codes] = np.arange(len(codes))

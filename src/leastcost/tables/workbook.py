@@ -11,7 +11,7 @@ import polars as pl
 
 from leastcost.errors import InputError, listing, notify, suggestion
 from leastcost.tables.labels import UNMATCHED, match_labels
-from leastcost.tables.layout import HEAD_ROWS, Row
+from leastcost.tables.layout import Row
 
 MAX_UNPACKED_BYTES = 2**30
 MAX_CELLS = 50_000_000
@@ -24,16 +24,16 @@ _ZIP_ERRORS = (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, Ru
 class Sheet:
     """A sheet's cells from its first row on.
 
-    `with_fractions` holds the positions of the columns that have real numbers with decimals,
-    which are written here with a point whatever the workbook's language.
+    `fractions` holds the (row, column) of each column's first real numbers with decimals. These
+    are written here with a point, whatever the workbook's language.
     """
 
     cells: pl.DataFrame
-    with_fractions: frozenset[int]
+    fractions: frozenset[tuple[int, int]]
     separator = ""
 
-    def head(self) -> list[Row]:
-        return [[cell or "" for cell in row] for row in self.cells.head(HEAD_ROWS).rows()]
+    def head(self, n_rows: int) -> list[Row]:
+        return [[cell or "" for cell in row] for row in self.cells.head(n_rows).rows()]
 
     def body(self, start: int, width: int) -> tuple[pl.DataFrame, dict[int, int]]:
         return self.cells.slice(start), {}
@@ -121,13 +121,13 @@ def _read(book: Any, position: int) -> Sheet:
         book.load_sheet(position, header_row=None, skip_rows=0, dtypes=dtype).to_polars()
         for dtype in ("string", "float", "boolean")
     )
-    columns, with_fractions = [], set()
+    columns, fractions = [], []
     for place, (text, number, flag) in enumerate(zip(texts, numbers, flags, strict=True)):
         is_fraction = (flag.is_not_null() & (number % 1 != 0)).fill_null(False)
         if is_fraction.any():
-            with_fractions.add(place)
+            fractions += [(row, place) for row in is_fraction.arg_true().head(1_000)]
             text = number.cast(pl.String).zip_with(is_fraction, text)
         # Excel counts a time of day from the last day of 1899.
         text = text.str.replace(r"^1899-12-31 |^(\d{4}-\d\d-\d\d) 00:00:00$", "$1")
         columns.append(text.alias(str(place)))
-    return Sheet(pl.DataFrame(columns), frozenset(with_fractions))
+    return Sheet(pl.DataFrame(columns), frozenset(fractions))
