@@ -258,7 +258,7 @@ def _cell(value: Any, place: str) -> Cell:
             f"{place} is a {type(value).__name__}. Give a number, or for costs that differ by "
             "row, put them in a column of the table and give its name."
         )
-    if not abs(float(value) if isinstance(value, Decimal | np.floating) else value) <= MAX_COST:
+    if not abs(value if isinstance(value, int) else float(value)) <= MAX_COST:
         raise InputError(f"{place} is {value}. Give a finite number, within ±{MAX_COST:g}.")
     return float(value)
 

@@ -26,20 +26,24 @@ MAX_DEPTH = 100
 
 QUOTED = r"""`(?P<name>[^`]+)`|(?P<text>"[^"]*"|'[^']*')"""
 
+# As in a spreadsheet, ^ is a power. The rest are what word processors make of the operators.
+_OPERATORS = {
+    "^": "**",
+    "\N{MULTIPLICATION SIGN}": "*",
+    "\N{DIVISION SIGN}": "/",
+    "\N{MINUS SIGN}": "-",
+    "\N{EN DASH}": "-",
+    "\N{LESS-THAN OR EQUAL TO}": "<=",
+    "\N{GREATER-THAN OR EQUAL TO}": ">=",
+    "\N{NOT EQUAL TO}": "!=",
+}
 _TOKEN = re.compile(
     rf"""{QUOTED}
     |(?<![\w.])(?P<thousands>[1-9]\d{{0,2}},\d{{3}})(?!\d)
-    |(?<![\w.])(?P<percent>\d++(?:\.\d*+)?+|\.\d++)\s*+%(?=\s*(?:[-+*/^),<>=!]|$|(?:if|else|and|or)\b))
-    |[\^\u00d7\u00f7\u2212\u2013\u2264\u2265\u2260\s]""",
+    |(?<![\w.])(?P<percent>\d++(?:\.\d*+)?+|\.\d++)\s*+%
+        (?=\s*(?:[-+*/^),<>=!]|$|(?:if|else|and|or)\b))
+    |[\s{"".join(_OPERATORS)}]""",
     re.VERBOSE,
-)
-# As in a spreadsheet, ^ is a power. The rest are what word processors make of the operators.
-_OPERATORS = {"^": "**"} | dict(
-    zip(
-        "\u00d7\u00f7\u2212\u2013\u2264\u2265\u2260",
-        ["*", "/", "-", "-", "<=", ">=", "!="],
-        strict=True,
-    )
 )
 _QUOTED_NAME = "_quoted_name_"
 _ARITHMETIC: dict[type, np.ufunc] = {

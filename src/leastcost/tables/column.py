@@ -19,6 +19,7 @@ Kind = Literal["number", "date", "text"]
 GAP = -1
 
 _FEW_LABELS = 8
+_SHORT = 2_000  # Below this many rows, Python is quicker than several calls to polars.
 
 
 @dataclass(frozen=True)
@@ -189,6 +190,10 @@ def _from_polars(series: Any, name: str) -> Column:
     dtype = series.dtype
     if dtype.is_nested() or dtype == pl.Binary:
         raise _nested(name)
+    if dtype == pl.String and len(series) < _SHORT and series.null_count() < len(series):
+        return _from_objects(series.to_list(), name)
+    if dtype in (pl.Float64, pl.Int64):
+        return Column(name, "number", series.to_numpy().astype(np.float64, copy=False))
     if dtype.is_numeric() or dtype == pl.Null:
         return Column(name, "number", series.cast(pl.Float64).to_numpy())
     if dtype == pl.Datetime:
@@ -211,7 +216,10 @@ def _from_polars(series: Any, name: str) -> Column:
 def _physical_codes(series: Any) -> np.ndarray:
     import polars as pl
 
-    return series.to_physical().cast(pl.Int32).fill_null(GAP).to_numpy()
+    codes = series.to_physical()
+    if codes.has_nulls():
+        codes = codes.cast(pl.Int32).fill_null(GAP)
+    return codes.to_numpy().astype(np.int32, copy=False)
 
 
 def _nested(name: str) -> InputError:
