@@ -38,7 +38,10 @@ def test_scores_give_decisions_limits_and_reasons(payments, costs):
 @pytest.mark.parametrize(
     ("request_", "message"),
     [
-        ({"costs": lc.Costs.unit_errors(["fraud", "legit"])}, "its costs, so new ones need a refit"),
+        (
+            {"costs": lc.Costs.unit_errors(["fraud", "legit"])},
+            "its costs, so new ones need a refit",
+        ),
         ({"base_rates": {"fraud": 0.01}}, "its base rates, so new ones need a refit"),
         ({"limits": {"review": 1}}, "does not rank"),
         ({"reasons": True}, "ranks two or more"),

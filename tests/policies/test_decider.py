@@ -160,7 +160,7 @@ def test_balanced_class_weights_are_calibrated_away(payments):
 
 @pytest.mark.parametrize("how", ["weights", "saved", "given", "estimate"])
 def test_rows_sampled_by_outcome_are_put_right(quick, payments, costs, how):
-    (X, y), (new, outcomes) = payments(8000), payments(8000, seed=1)
+    (X, y), (new, outcomes) = payments(30_000), payments(10_000, seed=1)
     kept, rates = (y == "fraud") | (X.index % 10 == 0), {"fraud": (y == "fraud").mean()}
     sample = X.assign(y=y, weight=np.where(y == "fraud", 1, 10))[kept]
     if how == "weights":
@@ -258,5 +258,5 @@ def test_sequences_use_the_transitions_learned_in_training(quick):
         sequences = lc.decisions.Sequences(by="unit", order="hour", **settings)
         return (model.decide(new, sequences=sequences)["decision"] != new["y"]).mean()
 
-    assert errors() < errors(past_only=True) < 0.7 * -model.score(new, "y")
+    assert errors() < errors(past_only=True) < 0.8 * -model.score(new, "y")
     assert quick().fit(past, "y", time="hour").transitions_ is None

@@ -19,7 +19,9 @@ def test_what_changes_and_what_keeping_the_old_decisions_costs(model, payments, 
     assert change.changed == sum(change.moves.values()) == (old.labels != new.labels).sum() > 0
     assert {before for before, _ in change.moves} == {"review"}
     assert change.keeping == lc.cost_interval(y, old.labels, dearer, data=X)
-    assert change.difference.estimate == pytest.approx(change.keeping.estimate - change.cost.estimate)
+    assert change.difference.estimate == pytest.approx(
+        change.keeping.estimate - change.cost.estimate
+    )
 
 
 def test_decisions_cannot_be_kept_if_their_action_is_gone(model, payments):

@@ -38,7 +38,7 @@ def test_another_unit_is_noticed_in_an_ignored_cost_column_of_mostly_zeros(quick
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        ({"channel": "phone"}, "'channel' is 'phone' in 100% of rows, against 10"),
+        ({"channel": "phone"}, "'channel' is 'phone' in 100% of rows, against 9"),
         ({"score": np.nan}, "'score' is missing in 100% of rows, against 0%"),
     ],
 )

@@ -46,10 +46,9 @@ def viterbi_path(
     past_only: bool = False,
 ) -> np.ndarray:
     """The likeliest path of states. With `past_only`, where the likeliest path so far ends."""
-    totals, steps = _log(likelihoods), -_log(transitions)
-    np.negative(totals, out=totals)
-    _require_possible(kernels.accumulate(totals, starts, -_log(initial), steps))
-    return totals.argmin(axis=1) if past_only else _traced(totals, starts, steps.T, -1)
+    totals = _log(likelihoods)
+    path = _least_path(np.negative(totals, out=totals), starts, -_log(initial), -_log(transitions))
+    return totals.argmin(axis=1) if past_only else path
 
 
 def cheapest_path(
@@ -60,18 +59,19 @@ def cheapest_path(
     With `past_only` an action is kept until another would have been cheaper so far by more than
     the switch costs. Weighing the switch against one row alone might never pay for it.
     """
-    totals = _copy(expected)
-    kernels.accumulate(totals, starts, np.zeros(len(switching)), _copy(switching))
+    totals, steps = _copy(expected), _copy(switching)
+    path = _least_path(totals, starts, np.zeros(len(steps)), steps)
     if past_only:
-        return _traced(totals, starts, switching, 1)
-    return _traced(totals, starts, switching.T, -1)
+        kernels.follow(totals, starts, steps, path)
+    return path
 
 
-def _traced(
-    totals: np.ndarray, starts: np.ndarray, steps: np.ndarray, direction: int
+def _least_path(
+    costs: np.ndarray, starts: np.ndarray, initial: np.ndarray, steps: np.ndarray
 ) -> np.ndarray:
-    path = np.empty(len(totals), dtype=np.intp)
-    kernels.trace(totals, starts, _copy(steps), direction, path)
+    came_from = np.empty(costs.shape, dtype=np.min_scalar_type(costs.shape[1]))
+    path = np.empty(len(costs), dtype=np.int32)
+    _require_possible(kernels.least_path(costs, starts, initial, steps, came_from, path))
     return path
 
 

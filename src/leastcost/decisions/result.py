@@ -110,7 +110,9 @@ def action_labels(costs: Costs, outcome_labels: dict[int, Any] | None = None) ->
 
 
 def _label_array(labels: list[Any]) -> np.ndarray:
-    return np.array(labels, dtype=object if any(isinstance(x, str) for x in labels) else None)
+    if not any(isinstance(label, str) for label in labels):
+        return np.array(labels)
+    return np.array([x.item() if isinstance(x, np.generic) else x for x in labels], dtype=object)
 
 
 def _labelled(codes: np.ndarray, labels: np.ndarray) -> np.ndarray | Column:

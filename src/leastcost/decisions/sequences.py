@@ -99,9 +99,15 @@ class Chain:
         if not switching.any():
             return expected.argmin(axis=1), None
         taken = cheapest_path(expected[self.rows], self.starts, switching, self.settings.past_only)
-        paid = switching[np.roll(taken, 1), taken]
+        actions = self._restored(taken)
+        return actions, self.paid(actions, names)
+
+    def paid(self, actions: np.ndarray, names: tuple[Any, ...]) -> np.ndarray:
+        """What each row pays for changing the action of the row before, under any actions."""
+        taken = actions[self.rows]
+        paid = switching_costs(self.settings.switching, names)[np.roll(taken, 1), taken]
         paid[self.starts[:-1]] = 0
-        return self._restored(taken), self._restored(paid)
+        return self._restored(paid)
 
     def _restored(self, values: np.ndarray) -> np.ndarray:
         restored = np.empty_like(values)

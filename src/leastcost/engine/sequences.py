@@ -10,6 +10,10 @@ from leastcost.engine.jit import leaf_helper, leaf_kernel
 
 POSSIBLE = -1
 
+# A term whose logarithm is this far below another's adds nothing to it in a float64.
+_NEGLIGIBLE = -37.0
+_ROWS_BETWEEN_RESETS = 64
+
 
 @leaf_kernel
 def marginals(
@@ -73,7 +77,7 @@ def log_marginals(
                     beliefs[row, state] += initial[state]
                 else:
                     beliefs[row, state] += _log_next(beliefs, row, transitions, state)
-                total = np.logaddexp(total, beliefs[row, state])
+                total = _log_sum(total, beliefs[row, state])
             if total == -np.inf:
                 return row
             for state in range(n_states):
@@ -86,58 +90,86 @@ def log_marginals(
             for state in range(n_states):
                 support = -np.inf
                 for later in range(n_states):
-                    support = np.logaddexp(support, transitions[state, later] + ahead[later])
+                    support = _log_sum(support, transitions[state, later] + ahead[later])
                 beliefs[row - 1, state] += support
     return POSSIBLE
 
 
 @leaf_kernel
-def accumulate(
-    costs: np.ndarray, starts: np.ndarray, initial: np.ndarray, steps: np.ndarray
+def least_path(
+    costs: np.ndarray,
+    starts: np.ndarray,
+    initial: np.ndarray,
+    steps: np.ndarray,
+    came_from: np.ndarray,
+    path: np.ndarray,
 ) -> int:
-    """Turn each row's costs into those of the cheapest path that ends there, in place.
+    """Viterbi's algorithm on costs of shape (rows, states). Among equals, a path stays put.
 
-    `steps[i, j]` is the cost of going from i to j, and `initial` that of starting in each. The
-    least is taken off in each row, which keeps precision over long sequences.
+    `steps[i, j]` is the cost of going from i to j, and `initial` that of starting in each. `costs`
+    is left holding the cost of the cheapest path that ends in each state, up to a constant in
+    each row. `came_from` is scratch space of the same shape.
     """
     n_states = len(initial)
     for sequence in range(len(starts) - 1):
-        for row in range(starts[sequence], starts[sequence + 1]):
-            least = np.inf
+        first, stop = starts[sequence], starts[sequence + 1]
+        for state in range(n_states):
+            costs[first, state] += initial[state]
+        for row in range(np.uint64(first + 1), np.uint64(stop)):  # Unsigned indices are faster.
+            before = row - np.uint64(1)
             for state in range(n_states):
-                way_in = initial[state]
-                if row > starts[sequence]:
-                    way_in = np.inf
-                    for earlier in range(n_states):
-                        way_in = min(way_in, costs[row - 1, earlier] + steps[earlier, state])
-                costs[row, state] += way_in
-                least = min(least, costs[row, state])
-            if least == np.inf:
-                return row
-            for state in range(n_states):
-                costs[row, state] -= least
+                best, least = state, costs[before, state] + steps[state, state]
+                for earlier in range(n_states):
+                    total = costs[before, earlier] + steps[earlier, state]
+                    best = earlier if total < least else best
+                    least = min(least, total)
+                costs[row, state] += least
+                came_from[row, state] = best
+            if row % np.uint64(_ROWS_BETWEEN_RESETS) == 0:
+                _take_off_least(costs[row])
+        taken = _least_position(costs[stop - 1])
+        if costs[stop - 1, taken] == np.inf:
+            while costs[first, _least_position(costs[first])] < np.inf:
+                first += 1
+            return first
+        for row in range(stop - 1, first - 1, -1):
+            path[row] = taken
+            taken = came_from[row, taken]
     return POSSIBLE
 
 
 @leaf_kernel
-def trace(
-    totals: np.ndarray, starts: np.ndarray, steps: np.ndarray, direction: int, path: np.ndarray
-) -> None:
-    """Walk each sequence, taking the state of least total plus step from the one just taken.
-
-    Backwards (a `direction` of -1, with `steps` transposed) this recovers the cheapest path.
-    """
+def follow(totals: np.ndarray, starts: np.ndarray, steps: np.ndarray, path: np.ndarray) -> None:
+    """Go forward, taking the state of least total plus the step to it. Among equals, stay put."""
     for sequence in range(len(starts) - 1):
-        row = starts[sequence] if direction > 0 else starts[sequence + 1] - 1
-        taken = -1
-        for _ in range(starts[sequence + 1] - starts[sequence]):
-            best, least = max(taken, 0), np.inf
+        path[starts[sequence]] = _least_position(totals[starts[sequence]])
+        for row in range(starts[sequence] + 1, starts[sequence + 1]):
+            best = taken = path[row - 1]
             for state in range(totals.shape[1]):
-                total = totals[row, state] + (steps[taken, state] if taken >= 0 else 0.0)
-                if total < least or (total == least and state == taken):
-                    best, least = state, total
-            path[row] = taken = best
-            row += direction
+                if (
+                    totals[row, state] + steps[taken, state]
+                    < totals[row, best] + steps[taken, best]
+                ):
+                    best = state
+            path[row] = best
+
+
+@leaf_helper
+def _least_position(values: np.ndarray) -> int:
+    best = 0
+    for position in range(len(values)):
+        if values[position] < values[best]:
+            best = position
+    return best
+
+
+@leaf_helper
+def _take_off_least(totals: np.ndarray) -> None:
+    """Totals that grew over a long sequence would lose the digits that tell them apart."""
+    least = totals[_least_position(totals)]
+    if least < np.inf:
+        for state in range(len(totals)):
+            totals[state] -= least
 
 
 @leaf_helper
@@ -150,8 +182,16 @@ def _next(beliefs: np.ndarray, row: int, transitions: np.ndarray, state: int) ->
 
 
 @leaf_helper
+def _log_sum(first: float, second: float) -> float:
+    """log(exp(first) + exp(second))."""
+    larger = max(first, second)
+    gap = min(first, second) - larger
+    return larger + np.log(1.0 + np.exp(gap)) if gap > _NEGLIGIBLE else larger
+
+
+@leaf_helper
 def _log_next(beliefs: np.ndarray, row: int, transitions: np.ndarray, state: int) -> float:
     total = -np.inf
     for earlier in range(len(transitions)):
-        total = np.logaddexp(total, beliefs[row - 1, earlier] + transitions[earlier, state])
+        total = _log_sum(total, beliefs[row - 1, earlier] + transitions[earlier, state])
     return total

@@ -29,8 +29,8 @@ from leastcost.tables.targets import row_weights
 class Policy(CostedModel):
     """A model that takes costs and gives actions.
 
-    A subclass fills in `_train` and `_scores`, repeats this constructor's parameters beside its
-    own, and extends `_check_fitted_state`.
+    A subclass fills in `_train` and `_scores`, and extends `_check_fitted_state`. As a
+    `@dataclass(eq=False, repr=False)` it adds its own parameters to the shared ones.
     """
 
     takes_new_costs: ClassVar[bool] = False
@@ -156,7 +156,8 @@ class Policy(CostedModel):
         asked = [table.require(name, "named to be carried") for name in carried]
         if clashing := [name for name in asked if name in columns]:
             raise InputError(f"The result has its own column {listing(clashing)}. Rename yours.")
-        kept = [name for name in dict.fromkeys(found + asked) if name and name not in columns]
+        wanted = {*found, *asked}.difference(columns)
+        kept = [name for name in table.names if name in wanted]
         return table.frame_like(columns, kept)
 
     def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:

@@ -1,7 +1,6 @@
 """The main policy: calibrated probabilities, then the action of least expected cost."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import replace
+from dataclasses import KW_ONLY, dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -24,6 +23,7 @@ from leastcost.tables.table import Table
 
 
 @stored("decider")
+@dataclass(eq=False, repr=False)
 class Decider(Policy):
     """Learns calibrated probabilities, and takes the action of least expected cost in each row.
 
@@ -41,32 +41,9 @@ class Decider(Policy):
     takes_new_costs = True
     gives_probabilities = True
 
-    def __init__(
-        self,
-        costs: Costs | None = None,
-        estimator: Any = None,
-        *,
-        calibration: str = "auto",
-        ignore: Sequence[str] = (),
-        keep: Sequence[str] = (),
-        realised: Sequence[str] = (),
-        known: Sequence[str] = (),
-        base_rates: Mapping[Any, Any] | None = None,
-        n_jobs: int | None = None,
-        random_state: Any = 0,
-    ) -> None:
-        super().__init__(
-            costs,
-            ignore=ignore,
-            keep=keep,
-            realised=realised,
-            known=known,
-            base_rates=base_rates,
-            n_jobs=n_jobs,
-            random_state=random_state,
-        )
-        self.estimator = estimator
-        self.calibration = calibration
+    estimator: Any = None
+    _: KW_ONLY
+    calibration: str = "auto"
 
     def predict_proba(self, X: Any) -> np.ndarray:
         """Probabilities at the true base rates, free of costs, in the order of `classes_`."""

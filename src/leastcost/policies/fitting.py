@@ -1,6 +1,7 @@
 """The half of a policy that turns the caller's table into checked `Training` rows."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import KW_ONLY, dataclass, field
 from functools import partial
 from typing import Any
 
@@ -34,6 +35,7 @@ _N_FOLDS = 6
 _MOST_TIED = 0.05
 
 
+@dataclass(eq=False, repr=False)
 class CostedModel(ClassifierMixin, Model):
     """The settings that all policies have, and what they learn whatever their method.
 
@@ -41,34 +43,23 @@ class CostedModel(ClassifierMixin, Model):
     training rows' weight. `transitions_` are learned if the rows were ordered in time.
     """
 
-    classes_: np.ndarray
-    costs_: Costs
-    outcomes_: np.ndarray
-    trained_rates_: np.ndarray
-    base_rates_: dict[Any, float] | None
-    forecasts_: Forecasts
-    transitions_: Transitions | None
+    costs: Costs | None = None
+    _: KW_ONLY
+    ignore: Sequence[str] = ()
+    keep: Sequence[str] = ()
+    realised: Sequence[str] = ()
+    known: Sequence[str] = ()
+    base_rates: Mapping[Any, Any] | None = None
+    n_jobs: int | None = None
+    random_state: Any = 0
 
-    def __init__(
-        self,
-        costs: Costs | None = None,
-        *,
-        ignore: Sequence[str] = (),
-        keep: Sequence[str] = (),
-        realised: Sequence[str] = (),
-        known: Sequence[str] = (),
-        base_rates: Mapping[Any, Any] | None = None,
-        n_jobs: int | None = None,
-        random_state: Any = 0,
-    ) -> None:
-        self.costs = costs
-        self.ignore = ignore
-        self.keep = keep
-        self.realised = realised
-        self.known = known
-        self.base_rates = base_rates
-        self.n_jobs = n_jobs
-        self.random_state = random_state
+    classes_: np.ndarray = field(init=False)
+    costs_: Costs = field(init=False)
+    outcomes_: np.ndarray = field(init=False)
+    trained_rates_: np.ndarray = field(init=False)
+    base_rates_: dict[Any, float] | None = field(init=False)
+    forecasts_: Forecasts = field(init=False)
+    transitions_: Transitions | None = field(init=False)
 
     @property
     def rates_(self) -> np.ndarray:
