@@ -36,6 +36,11 @@ class Allocation:
     used: np.ndarray
     slot_worth: np.ndarray | None
 
+    @property
+    def unconstrained(self) -> np.ndarray:
+        """For each action, whether the limits would let every row have it."""
+        return (self.capacity >= self.used.sum(axis=1, keepdims=True)).all(axis=0)
+
 
 def allocate(
     expected: np.ndarray, actions: Sequence[Any], limits: Any, per: Column | None = None

@@ -195,6 +195,14 @@ class Policy(CostedModel):
         with warnings.catch_warnings(action="ignore", category=Notice):  # Deciding says the same.
             return self.fingerprint_.share_in(self._encoded(table), codes)
 
+    def foreseen(self, X: Any, costs: Costs | None = None) -> np.ndarray:
+        """The costs that deciding uses, as (rows or 1, outcomes, actions), with any forecasts."""
+        table, costs = self._table(X), self._costs(costs)
+        if not self.forecasts_.used_in(costs):
+            return costs.array(table)
+        array = self.forecasts_.foreseen(costs, self._outcomes(costs), table, self._encoded(table))
+        return self._by_outcome(array, costs, axis=1)
+
     def columns_read(self, costs: Costs | None = None) -> list[str]:
         """The columns that deciding needs: the features, and those in the costs' formulas."""
         costs = self._costs(costs)

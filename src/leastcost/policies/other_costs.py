@@ -128,20 +128,33 @@ def _range(
     stated = cell if isinstance(cell, float) else 1.0
     unit = 1.0 if isinstance(cell, float) else array[:, outcome, action]
 
-    @cache
-    def slack(value: float) -> float:
-        if value == stated:
-            return _slack(as_stated, as_stated.verdict)
+    def difference_at(value: float) -> Difference:
         varied[:, outcome, action] = value * unit
-        return _slack(difference(varied), as_stated.verdict)
+        return difference(varied)
 
     labels = (costs.actions[action], costs.outcomes[outcome])
     if not isinstance(cell, float):
-        low, high = _end(slack, stated, 0.0), _end(slack, stated, _FAR)
+        low, high = verdict_range(difference_at, as_stated, stated, 0.0, _FAR)
         return CostRange(*labels, str(cell), stated, max(low, 0.0), high)
     reach = _FAR * float(np.nanmax(np.abs(array)) or 1)
-    low, high = _end(slack, stated, stated - reach), _end(slack, stated, stated + reach)
+    low, high = verdict_range(difference_at, as_stated, stated, stated - reach, stated + reach)
     return CostRange(*labels, None, stated, low, high)
+
+
+def verdict_range(
+    difference_at: Callable[[float], Difference],
+    as_stated: Difference,
+    stated: float,
+    lowest: float,
+    highest: float,
+) -> tuple[float, float]:
+    """The values around `stated` that keep the verdict. An end is infinite if its limit does."""
+
+    @cache
+    def slack(value: float) -> float:
+        return _slack(as_stated if value == stated else difference_at(value), as_stated.verdict)
+
+    return _end(slack, stated, lowest), _end(slack, stated, highest)
 
 
 def _slack(difference: Difference, verdict: Verdict) -> float:
