@@ -39,6 +39,12 @@ def decide(
     carry: Annotated[
         list[str] | None, options.column_option("--carry", "Copy it to the output; '*' for all.")
     ] = None,
+    group: options.Group = None,
+    time: options.Time = None,
+    sequence: options.Sequence = False,
+    transitions: options.Transitions = None,
+    switching: options.Switching = None,
+    past_only: options.PastOnly = False,
     trust: options.Trust = False,
     as_json: options.Json = False,
     reading: Reading,
@@ -60,16 +66,19 @@ def decide(
             base_rates="estimate" if estimate_rates else options.parse_rates(base_rates),
             reasons=reasons,
             carry=carry or (),
+            group=group,
+            time=time,
+            sequences=options.parse_sequences(sequence, transitions, switching, past_only),
             trust=trust,
             reading=reading,
         )
     if as_json:
         return print_json(decided)
     with redirect_stdout(sys.stderr if is_piped else sys.stdout):
-        return _print(decided, per)
+        return _print(decided)
 
 
-def _print(decided: "Decided", per: str | None) -> None:
+def _print(decided: "Decided") -> None:
     from leastcost.cli import wording
     from leastcost.costs.words import counted, money, percent
 
@@ -85,6 +94,6 @@ def _print(decided: "Decided", per: str | None) -> None:
         each, total = (money(abs(mean) * n, decided.unit) for n in (1, decided.rows))
         say(f"The expected {kind} is {each} per case, or {total} in all.")
     for limit in decided.limits:
-        say(wording.limit_sentence(limit, decided.unit, per))
+        say(limit.sentence(decided.unit))
     if decided.output != "-":
         say(f"Wrote {decided.output}.")

@@ -36,6 +36,9 @@ def evaluate(
     segment: Annotated[
         str | None, options.column_option("--segment", "Split the saving by this column.")
     ] = None,
+    ranges: Annotated[
+        bool, typer.Option("--ranges", help="Say how wrong each cost may be. Implied by --costs.")
+    ] = False,
     details: Annotated[
         bool, typer.Option("--details", help="Add the usual statistics, such as the AUC.")
     ] = False,
@@ -43,6 +46,10 @@ def evaluate(
         float,
         typer.Option(metavar="SHARE", min=0.5, max=0.999999, help="The intervals' confidence."),
     ] = 0.95,
+    sequence: options.Sequence = False,
+    transitions: options.Transitions = None,
+    switching: options.Switching = None,
+    past_only: options.PastOnly = False,
     trust: options.Trust = False,
     as_json: options.Json = False,
     reading: Reading,
@@ -65,10 +72,12 @@ def evaluate(
             time=time,
             segment=segment,
             level=level,
+            ranges=ranges or None,
+            sequences=options.parse_sequences(sequence, transitions, switching, past_only),
             trust=trust,
             reading=reading,
         )
     if as_json:
         print_json(result)
     else:
-        print_evaluation(result, per, segment, details)
+        print_evaluation(result, details)

@@ -72,7 +72,24 @@ Limits = Annotated[
     ),
 ]
 Per = Annotated[
-    str | None, column_option("--per", "Apply the limits to each value, such as a day.")
+    list[str] | None, column_option("--per", "Count the limits for each value, such as each day.")
+]
+Sequence = Annotated[
+    bool,
+    typer.Option("--sequence", help="Each --group's rows follow each other in --time order."),
+]
+Transitions = Annotated[
+    Path | None,
+    typer.Option(
+        "--transitions", metavar="FILE", help="The chance of each outcome after each, in sequences."
+    ),
+]
+Switching = Annotated[
+    str | None,
+    typer.Option("--switching", metavar="COST|FILE", help="What a change of action costs."),
+]
+PastOnly = Annotated[
+    bool, typer.Option("--past-only", help="In sequences, decide without the later rows.")
 ]
 Calibration = Annotated[
     bool,
@@ -122,6 +139,21 @@ def parse_rates(given: Iterable[str] | None) -> dict[str, float] | None:
                 f"--base-rate gives {text!r} for {outcome!r}. Give a rate such as 0.01 or 1%."
             ) from None
     return rates or None
+
+
+def parse_sequences(
+    asked: bool, transitions: Path | None, switching: str | None, past_only: bool
+) -> Any:
+    """The library's `Sequences` if any of their options is given, or else None."""
+    if not (asked or transitions or switching or past_only):
+        return None
+    from leastcost.decisions import Sequences
+
+    try:
+        cost: float | Path = float(switching or 0)
+    except ValueError:
+        cost = Path(switching or "")
+    return Sequences(transitions=transitions, switching=cost, past_only=past_only)
 
 
 def _pairs(given: Iterable[str] | None, option: str, example: str) -> dict[str, str]:

@@ -49,7 +49,7 @@ def show(
 
 def _print_model(summary: "ModelSummary") -> None:
     from leastcost.cli import wording
-    from leastcost.costs.words import money, quoted
+    from leastcost.costs.words import money, percent, quoted
 
     say(f"The method is {summary.method}.")
     wording.print_training(summary)
@@ -58,6 +58,13 @@ def _print_model(summary: "ModelSummary") -> None:
         say()
         wording.print_costs(summary.costs)
     wording.print_held_out(summary)
+    if summary.transitions is not None and len(summary.transitions) <= _MOST_COLUMNS:
+        say("", "In sequences, the chance of each next outcome:")
+        steps = [
+            [f"After {quoted(before)}", *map(percent, chances.values())]
+            for before, chances in summary.transitions.items()
+        ]
+        print_table(["", *summary.transitions], steps)
     worth = [(name, gain) for name, gain in summary.importance.items() if gain > 0][:_MOST_COLUMNS]
     if worth and summary.costs is not None:
         say("", "The columns that matter most:")

@@ -10,7 +10,6 @@ from leastcost.costs.words import counted, joined, money, percent, quoted
 
 if TYPE_CHECKING:
     from leastcost.evaluation.numeric import NumericErrors
-    from leastcost.workflows.deciding import LimitUse
     from leastcost.workflows.showing import CostsSummary, ModelSummary
     from leastcost.workflows.verdicts import Judgement
 
@@ -70,7 +69,7 @@ def print_held_out(summary: ModelSummary) -> None:
 
 def print_judgement(judged: Judgement, cases: float | None = None) -> None:
     """The two costs and the saving, with totals if the number of `cases` is given; the verdict."""
-    scale = min(filter(None, [abs(judged.cost), abs(judged.baseline_cost)]), default=0.0)
+    scale = judged.scale
 
     def row(name: str, mean: float, *interval: float) -> list[str]:
         span = " to ".join(money(end, like=scale) for end in interval)
@@ -87,27 +86,7 @@ def print_judgement(judged: Judgement, cases: float | None = None) -> None:
             row("Saving", judged.saving, judged.saving_low, judged.saving_high),
         ],
     )
-    say(verdict_sentence(judged))
-
-
-def verdict_sentence(judged: Judgement) -> str:
-    baseline, gap = judged.baseline_name, money(abs(judged.saving), judged.unit)
-    if judged.baseline_cost > 0 and judged.cost >= 0:  # A share of a profit would mislead.
-        gap += f" per case ({percent(abs(judged.saving) / judged.baseline_cost)})"
-    else:
-        gap += " per case"
-    if judged.verdict is None:
-        return "No verdict: the model has seen these rows."
-    if judged.verdict == "cheaper":
-        return f"This model is cheaper than {baseline}: it saves {gap}."
-    if judged.verdict == "dearer":
-        return f"No saving shown: this model is dearer than {baseline}, and loses {gap}."
-    if judged.saving_low == judged.saving_high:
-        return f"No saving shown: this model does no better and no worse than {baseline}."
-    doubt = f"No saving shown: cannot tell this model from {baseline}."
-    if not judged.more_cases:
-        return doubt
-    return f"{doubt} About {counted(judged.more_cases, 'more case')} would settle it."
+    say(judged.sentence)
 
 
 def print_errors(errors: NumericErrors) -> None:
@@ -130,15 +109,3 @@ def print_base_rates(rates: Mapping[Any, float] | None) -> None:
     if rates:
         shares = [f"{quoted(outcome)} {percent(rate)}" for outcome, rate in rates.items()]
         say(f"The true rates are taken to be {some_of(shares)}.")
-
-
-def limit_sentence(limit: LimitUse, unit: str, per: str | None) -> str:
-    use = f"{quoted(limit.action)} used {limit.used:,} of its {counted(limit.capacity, 'slot')}"
-    if per is not None:
-        groups = counted(limit.groups, "value")
-        use += f", and was full for {limit.full:,} of {groups} of {quoted(per)}"
-    if limit.slot_worth is None:
-        return f"{use}."
-    slot = "One more slot" if per is None else "On average, one more slot"
-    worth = money(limit.slot_worth, unit) if limit.slot_worth else "nothing"
-    return f"{use}. {slot} would save {worth}."

@@ -1,16 +1,17 @@
 """The rule that a model is judged against."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from leastcost.decisions.result import Decisions
+from leastcost.decisions.sequences import Chain
 from leastcost.errors import InputError, listing, suggestion
 from leastcost.evaluation.inputs import Cases
 from leastcost.tables.labels import UNMATCHED, label_text, match_labels
+from leastcost.tables.table import Table
 from leastcost.workflows.inputs import Rows, is_path
 from leastcost.workflows.loading import as_policy
 from leastcost.workflows.verdicts import BaselineKind
@@ -18,12 +19,16 @@ from leastcost.workflows.verdicts import BaselineKind
 
 @dataclass(frozen=True)
 class Baseline:
-    """`actions` is a code for each row, or the one code of a constant rule."""
+    """`actions` is a code for each row, or the one code of a constant rule.
+
+    In sequences, `switching` is what each row pays for a change of action.
+    """
 
     name: str
     kind: BaselineKind
     actions: np.ndarray | int
     model: Any = None
+    switching: np.ndarray | None = None
 
 
 def best_constant(model: Any, decisions: Decisions, cases: Cases, as_trained: bool) -> Baseline:
@@ -33,9 +38,7 @@ def best_constant(model: Any, decisions: Decisions, cases: Cases, as_trained: bo
     not allowed. The cheapest allowed one on these rows then takes its place.
     """
     actions, plan = decisions.costs.actions, decisions.allocation
-    allowed = np.ones(len(actions), dtype=bool)
-    if plan is not None:
-        allowed = (plan.capacity >= plan.used.sum(axis=1, keepdims=True)).all(axis=0)
+    allowed = np.ones(len(actions), dtype=bool) if plan is None else plan.unconstrained
     if as_trained and allowed[code := int(match_labels([model.summary_.baseline], actions)[0])]:
         return Baseline(label_text(actions[code]), "constant", code)
     means = np.average(cases.incurred, axis=0, weights=cases.weights)
@@ -44,7 +47,7 @@ def best_constant(model: Any, decisions: Decisions, cases: Cases, as_trained: bo
 
 
 def named_baseline(
-    given: Any, rows: Rows, decisions: Decisions, limits: Mapping[Any, Any], per: Any, trust: bool
+    given: Any, rows: Rows, decisions: Decisions, limits: Any, per: Any, trust: bool
 ) -> Baseline:
     """A column of decisions, or else an action to take always, or else a model or its file.
 
@@ -70,7 +73,26 @@ def named_baseline(
             f"The baseline model has the actions {listing(model.costs_.actions)}; the costs have "
             f"{listing(costs.actions)}. Give costs that cover them (--costs)."
         )
-    places = match_labels(list(limits), model.costs_.actions)
-    own = {a: limits[a] for a, place in zip(limits, places, strict=True) if place != UNMATCHED}
-    taken = model.decisions(table, limits=own or None, per=per if own else None).actions
-    return Baseline(name, "model", codes[taken], model)
+    return Baseline(name, "model", codes[own_decisions(model, table, limits, per).actions], model)
+
+
+def own_decisions(model: Any, table: Table, limits: Any, per: Any, **options: Any) -> Decisions:
+    """A model's decisions by its own costs, under the limits on the actions that those have."""
+    places = match_labels(list(limits or ()), model.costs_.actions)
+    own = {
+        a: limits[a] for a, place in zip(limits or (), places, strict=True) if place != UNMATCHED
+    }
+    return model.decisions(table, limits=own or None, per=per if own else None, **options)
+
+
+def with_switching(baseline: Baseline, chain: Chain, actions: tuple[Any, ...]) -> Baseline:
+    """The baseline, charged for its changes of action as the model is."""
+    if isinstance(baseline.actions, int):
+        return baseline
+    paid = chain.paid(baseline.actions, actions)
+    if np.isinf(paid).any():
+        raise InputError(
+            f"In row {np.isinf(paid).argmax() + 1} the baseline makes a switch that is forbidden. "
+            "Give that switch a cost, or choose another baseline."
+        )
+    return replace(baseline, switching=paid)

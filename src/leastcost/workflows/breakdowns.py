@@ -1,14 +1,14 @@
 """A saving split by period or by segment, to show whether it holds throughout."""
 
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 
-from leastcost.tables.column import Column, to_dates
-from leastcost.tables.labels import label_text
+from leastcost.tables.column import Column
 from leastcost.tables.typing import typed
 
-_MOST_PERIODS = 6
+_SHARES = np.arange(6) / 6  # Where periods and bands start.
 _MOST_SEGMENTS = 10
 # A smaller segment would say nothing, and its name could be a customer's.
 _FEWEST_ROWS = 20
@@ -36,18 +36,28 @@ class Spending:
     def by(self, column: Column) -> list[Part]:
         """By the commonest categories, or by bands of numbers or dates with about equal rows."""
         column = typed(column)
-        codes, names = _categories(column) if column.kind == "text" else _bands(column)
+        codes, names = _split(column)
         codes, names = np.where(column.gaps, len(names), codes), [*names, "(blank)"]
         weights = np.ones(len(codes)) if self.weights is None else self.weights
         rows, mass, model, baseline = (
             np.bincount(codes, amounts, len(names))
             for amounts in (None, weights, weights * self.model, weights * self.baseline)
         )
+        present = np.flatnonzero(mass)
+        means = np.array([model, baseline, baseline - model])[:, present] / mass[present]
         return [
-            Part(names[k], int(rows[k]), *(float(total / mass[k]) for total in totals))
-            for k in np.flatnonzero(mass)
-            for totals in [(model[k], baseline[k], baseline[k] - model[k])]
+            Part(names[k], int(rows[k]), *figures)
+            for k, figures in zip(present, means.T.tolist(), strict=True)
         ]
+
+
+def _split(column: Column) -> tuple[np.ndarray, list[str]]:
+    if column.kind == "text" or column.gaps.all():
+        return _categories(column.as_text())
+    if column.kind == "date":
+        return _periods(column.values)
+    is_few = len(np.unique(column.values)) <= _MOST_SEGMENTS
+    return _categories(column.as_text()) if is_few else _bands(column.values)
 
 
 def _categories(column: Column) -> tuple[np.ndarray, list[str]]:
@@ -59,21 +69,24 @@ def _categories(column: Column) -> tuple[np.ndarray, list[str]]:
     return column.recoded(places, 0), [*(column.levels[level] for level in named), "(others)"]
 
 
-def _bands(column: Column) -> tuple[np.ndarray, list[str]]:
-    known = column.values[~column.gaps]
-    starts = values = np.unique(known)
-    if len(values) > _MOST_PERIODS:
-        shares = np.arange(_MOST_PERIODS) / _MOST_PERIODS
-        starts = np.unique(np.quantile(known, shares, method="higher"))
-    ends = values[np.append(np.searchsorted(values, starts[1:]), len(values))[: len(starts)] - 1]
-    spans = [
-        dict.fromkeys(_spelt(column, end) for end in span)
-        for span in zip(starts, ends, strict=True)
-    ]
-    return np.searchsorted(starts, column.values, side="right") - 1, [" to ".join(s) for s in spans]
+def _periods(days: np.ndarray) -> tuple[np.ndarray, list[str]]:
+    """Runs of whole days, or within a single day, of whole hours."""
+    first, last = np.floor([np.nanmin(days), np.nanmax(days)])
+    per_day, unit = (1, "D") if last > first else (24, "h")
+    ticks = np.floor(np.round(days * per_day, 6))
+    starts = np.unique(np.nanquantile(ticks, _SHARES, method="higher"))
+    ends = np.append(starts[1:] - 1, np.nanmax(ticks))
+    spans = np.column_stack([starts, ends]).astype(np.int64).astype(f"datetime64[{unit}]")
+    names = [" to ".join(dict.fromkeys(map(str, span))) for span in spans]
+    return np.searchsorted(starts, ticks, side="right") - 1, names
 
 
-def _spelt(column: Column, value: float) -> str:
-    if column.kind == "date":
-        return str(np.datetime_as_string(to_dates(np.array(value)), "auto"))
-    return label_text(value if value.is_integer() else f"{value:.6g}")
+def _bands(values: np.ndarray) -> tuple[np.ndarray, list[str]]:
+    """Bands between round numbers, so that no name gives away a row's own value."""
+    marks = np.unique(np.nanquantile(values, [*_SHARES, 1], method="higher"))
+    step = 10 ** np.floor(np.log10(np.diff(marks).min()))
+    edges = np.unique(np.round(marks[1 : max(len(marks) - 1, 2)] / step)) * step
+    texts = [f"{edge:.12g}" for edge in edges]
+    between = [f"{low} to under {high}" for low, high in pairwise(texts)]
+    names = [f"under {texts[0]}", *between, f"{texts[-1]} and over"]
+    return np.searchsorted(np.array(texts, dtype=float), values, side="right"), names

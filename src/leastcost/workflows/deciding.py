@@ -1,14 +1,17 @@
 """Deciding a table of new cases."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
 
 from leastcost.costs import Costs
+from leastcost.costs.words import counted, joined, money, quoted
 from leastcost.decisions.result import Decisions
+from leastcost.decisions.sequences import Sequences
 from leastcost.errors import InputError
+from leastcost.policies.columns import named_columns
 from leastcost.tables.atomic import check_output
 from leastcost.tables.labels import label_text
 from leastcost.tables.table import Table
@@ -20,7 +23,7 @@ from leastcost.workflows.numeric import refuse_for_numbers
 
 @dataclass(frozen=True)
 class LimitUse:
-    """How one action's limit was met, over all the `groups` in which it was counted.
+    """How one action's limit was met, over all the `groups` of the columns in `per`.
 
     `full` groups used every slot. `slot_worth` is what one more slot in a group would save in
     expected cost, on average over the groups; it is None for a method that ranks without money.
@@ -32,6 +35,18 @@ class LimitUse:
     groups: int
     full: int
     slot_worth: float | None
+    per: list[str]
+
+    def sentence(self, unit: str) -> str:
+        use = f"{quoted(self.action)} used {self.used:,} of its {counted(self.capacity, 'slot')}"
+        if self.per:
+            groups = f"{counted(self.groups, 'value')} of {joined(map(quoted, self.per))}"
+            use += f", and was full for {self.full:,} of {groups}"
+        if self.slot_worth is None:
+            return f"{use}."
+        slot = "On average, one more slot" if self.per else "One more slot"
+        worth = money(self.slot_worth, unit) if self.slot_worth else "nothing"
+        return f"{use}. {slot} would save {worth}."
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -56,9 +71,12 @@ def decide(
     *,
     costs: Costs | PathLike | None = None,
     limits: Mapping[Any, Any] | None = None,
-    per: str | None = None,
+    per: str | Sequence[str] | None = None,
     base_rates: Mapping[Any, Any] | str | None = None,
-    reasons: bool = False,
+    sequences: Sequences | None = None,
+    group: str | None = None,
+    time: str | None = None,
+    reasons: bool | int = False,
     carry: Sequence[str] = (),
     trust: bool = False,
     reading: Mapping[str, Any] | None = None,
@@ -66,34 +84,55 @@ def decide(
     """Decide each row of a frame or a file with a model or its file, and write to `output`.
 
     The output starts with the identifiers and the columns in `carry`, as they were written.
+    `group` and `time` are for `sequences`, and by default are the columns that `fit` was given.
     A model of numbers gives a `prediction` instead.
     """
     if output is not None:
         output_format(output)
-        check_output(output, *paths_among(model, data, costs))
+        grids = [sequences.transitions, sequences.switching] if sequences else []
+        check_output(output, *paths_among(model, data, costs, *grids))
+    if sequences is None and (group or time):
+        raise InputError("When deciding, --group and --time are for sequences. Add --sequence.")
     model = as_model(model, trust)
-    totals: dict[str, Any] = {}
+    roles = origin_of(model).roles_with(group=group, time=time)
+    per = names_in(per)
+    keys = [*per, *(roles[role] for role in ("group", "time") if role in roles)]
     if predicts_numbers(model):
-        refuse_for_numbers(
-            costs=costs, limit=limits, per=per, base_rate=base_rates, reasons=reasons
-        )
-        table = _new_rows(data, reading, model, [])
-        columns = {"prediction": model.predict(table)}
+        refuse_for_numbers(costs=costs, limit=limits, per=per, base_rate=base_rates)
+        refuse_for_numbers(reasons=reasons, sequence=sequences)
+        table, totals = _new_rows(data, reading, model, []), {}
+        identifiers = model.summary_.identifiers if hasattr(model, "summary_") else []
+        carried = _carried(table, [*identifiers, *keys], carry)
+        if "prediction" in carried:
+            raise InputError("The result has its own column 'prediction'. Rename yours.")
+        frame = table.frame_like({"prediction": model.predict(table)}, carried)
     else:
         costs = as_costs(costs, as_policy(model).classes_.tolist())
         table = _new_rows(data, reading, model, model.columns_read(costs))
-        decisions = model.decisions(table, costs, limits, per, base_rates)
-        columns, totals = decisions.columns(), _totals(decisions)
-    frame = table.frame_like(
-        columns, _carried(model, table, [*carry, *filter(None, [per])], columns)
-    )
+        sequences = with_roles(sequences, roles)
+        decisions = model.decisions(table, costs, limits, per or None, base_rates, sequences)
+        frame = model.frame(table, decisions, reasons, _carried(table, keys, carry))
+        totals = _totals(decisions, per)
     if output is not None:
         write_table(frame, output)
     name = None if output is None else str(output)
     return Decided(rows=len(table), output=name, columns=list(frame.columns), frame=frame, **totals)
 
 
-def limit_uses(decisions: Decisions) -> list[LimitUse]:
+def with_roles(sequences: Sequences | None, roles: Mapping[str, str]) -> Sequences | None:
+    """Sequences that go by the group and time columns, unless they name their own."""
+    if sequences is None:
+        return None
+    by = roles.get("group") if sequences.by is None else sequences.by
+    order = roles.get("time") if sequences.order is None else sequences.order
+    return replace(sequences, by=by, order=order)
+
+
+def names_in(per: str | Sequence[str] | None) -> list[str]:
+    return [per] if isinstance(per, str) else list(per or ())
+
+
+def limit_uses(decisions: Decisions, per: list[str]) -> list[LimitUse]:
     if (plan := decisions.allocation) is None:
         return []
     return [
@@ -106,6 +145,7 @@ def limit_uses(decisions: Decisions) -> list[LimitUse]:
             slot_worth=None
             if plan.slot_worth is None
             else float(plan.slot_worth[:, action].mean()),
+            per=per,
         )
         for action in plan.limited
     ]
@@ -118,28 +158,22 @@ def _new_rows(data: Any, reading: Mapping[str, Any] | None, model: Any, used: li
     return table
 
 
-def _carried(model: Any, table: Table, asked: list[str], added: Mapping[str, Any]) -> list[str]:
-    """The columns that tell which row is which, in the table's order."""
-    from leastcost.policies.columns import named_columns
-
-    wanted = named_columns(table, asked, "carry")
-    if clashes := [name for name in wanted if name in added and name in asked]:
-        raise InputError(f"The output has a column {clashes[0]!r} of its own. Rename the table's.")
-    roles = origin_of(model).roles
-    known = [roles[role] for role in ("group", "time") if role in roles]
-    known += model.summary_.identifiers if hasattr(model, "summary_") else []
-    carried = {*wanted, *map(table.find, known)}
-    return [name for name in table.names if name in carried and name not in added and table.named]
+def _carried(table: Table, keys: list[str], asked: Sequence[str]) -> list[str]:
+    """Those that the table has of the columns that tell which row is which, and those asked for."""
+    found = filter(None, map(table.find, keys))
+    return list(dict.fromkeys([*found, *named_columns(table, asked, "carry")]))
 
 
-def _totals(decisions: Decisions) -> dict[str, Any]:
+def _totals(decisions: Decisions, per: list[str]) -> dict[str, Any]:
     costs, actions, expected = decisions.costs, decisions.actions, decisions.expected
     counts = np.bincount(actions, minlength=len(costs.actions)).tolist()
     chosen = None if expected is None else expected[np.arange(len(actions)), actions]
+    if chosen is not None and decisions.switching is not None:
+        chosen = chosen + decisions.switching
     return {
         "counts": dict(zip(map(label_text, costs.actions), counts, strict=True)),
         "unit": costs.unit,
         "expected_cost": None if chosen is None else float(chosen.mean()),
-        "limits": limit_uses(decisions),
+        "limits": limit_uses(decisions, per),
         "base_rates": decisions.base_rates,
     }

@@ -1,26 +1,36 @@
 """Judging a fitted model on rows whose outcomes are known."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
 
 from leastcost.costs import Costs
+from leastcost.decisions.sequences import Chain, Sequences
 from leastcost.errors import InputError
 from leastcost.evaluation import confusion_table
 from leastcost.evaluation.inputs import Cases, require_rows
-from leastcost.tables.column import Column
+from leastcost.policies.columns import is_identifier
+from leastcost.policies.other_costs import CostRange
 from leastcost.tables.labels import label_text
-from leastcost.workflows.baselines import best_constant, named_baseline
+from leastcost.workflows.baselines import (
+    best_constant,
+    named_baseline,
+    own_decisions,
+    with_switching,
+)
 from leastcost.workflows.breakdowns import Part, Spending
-from leastcost.workflows.deciding import LimitUse, limit_uses
+from leastcost.workflows.deciding import LimitUse, limit_uses, names_in, with_roles
 from leastcost.workflows.inputs import PathLike, Rows, as_costs, read_rows
 from leastcost.workflows.loading import as_model, as_policy, origin_of, predicts_numbers
 from leastcost.workflows.measures import measures_of
 from leastcost.workflows.numeric import NumericEvaluation, evaluate_numbers, refuse_for_numbers
+from leastcost.workflows.sensitivity import WhatIf, changes_from, ranges_of
 from leastcost.workflows.trial import Trial, caveats_of, training_caveats
 from leastcost.workflows.verdicts import Judgement
+
+_MOST_RANGES_UNASKED = 30
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -28,7 +38,8 @@ class Evaluation(Judgement):
     """The judgement, and what lies behind it. `trial` holds the rows.
 
     `cases` is the rows' total weight, by which a mean becomes a total. `constant` is the best
-    constant action. `counts[action][outcome]` and `money[action][outcome]` are totals.
+    constant action. `counts[action][outcome]` and `money[action][outcome]` are totals, and
+    leave out the `switching_cost` per case that `cost` includes.
     `training_share` is about what share of the rows the model was trained on.
     """
 
@@ -36,15 +47,19 @@ class Evaluation(Judgement):
     cases: float
     constant: str
     constant_cost: float
+    switching_cost: float | None
     counts: dict[str, dict[str, float]]
     money: dict[str, dict[str, float]]
     measures: dict[str, float]
     limits: list[LimitUse]
     base_rates: dict[Any, float] | None
     periods: list[Part]
+    segment: str | None
     segments: list[Part]
     training_share: float
     caveats: list[str]
+    what_if: WhatIf | None = None
+    ranges: list[CostRange] = field(default_factory=list)
     trial: Trial = field(repr=False)
 
 
@@ -56,12 +71,14 @@ def evaluate(
     costs: Costs | PathLike | None = None,
     baseline: Any = None,
     limits: Mapping[Any, Any] | None = None,
-    per: str | None = None,
+    per: str | Sequence[str] | None = None,
     base_rates: Mapping[Any, Any] | None = None,
     weight: str | None = None,
     group: str | None = None,
     time: str | None = None,
     segment: str | None = None,
+    sequences: Sequences | None = None,
+    ranges: bool | None = None,
     level: float = 0.95,
     trust: bool = False,
     reading: Mapping[str, Any] | None = None,
@@ -69,13 +86,14 @@ def evaluate(
     """What a model or its file costs on a frame or a file, and what it saves on a baseline.
 
     `baseline` is a column of decisions, an action, or another model or its file. The columns of
-    the target, weight, group and time are by default those that `fit` was given.
+    the target, weight, group and time are by default those that `fit` was given. Other `costs`
+    add `what_if` to the result, and by default the `ranges` too.
     """
     model = as_model(model, trust)
     given = {"target": target, "weight": weight, "group": group, "time": time}
     if predicts_numbers(model):
         refuse_for_numbers(costs=costs, baseline=baseline, limit=limits, per=per)
-        refuse_for_numbers(base_rate=base_rates, segment=segment)
+        refuse_for_numbers(base_rate=base_rates, segment=segment, sequence=sequences, ranges=ranges)
         return evaluate_numbers(model, *_known_rows(model, data, given, [], reading))
 
     costs = as_costs(costs, as_policy(model).classes_.tolist()) or model.costs_
@@ -84,13 +102,24 @@ def evaluate(
     table, y = rows.table, rows.required(roles["target"], "the target")
     weights = model.case_weights(y, rows.weights(roles.get("weight")), base_rates)
     cases = Cases.of(y, costs, table, weights, rows.groups(roles.get("group")))
-    decisions = model.decisions(table, costs, limits, per, base_rates)
-    as_trained = costs == model.costs_ and base_rates is None
-    rival = constant = best_constant(model, decisions, cases, as_trained)
+    sequences, is_what_if = with_roles(sequences, roles), costs != model.costs_
+    decisions = model.decisions(table, costs, limits, per, base_rates, sequences)
+    rival = constant = best_constant(model, decisions, cases, not (is_what_if or base_rates))
     if baseline is not None:
-        rival = named_baseline(baseline, rows, decisions, limits or {}, per, trust)
+        rival = named_baseline(baseline, rows, decisions, limits, per, trust)
+    if sequences is not None and decisions.switching is not None:
+        if ranges or is_what_if:
+            raise InputError("--costs and --ranges do not allow for --switching. Leave one out.")
+        chain = Chain(sequences, table, len(table), costs.outcomes, model.transitions_)
+        rival = with_switching(rival, chain, costs.actions)
     trial = Trial(model, table, roles, y, cases, decisions, rival, constant, level)
-    return _evaluation(trial, segment)
+    result = _evaluation(trial, names_in(per), segment)
+    if is_what_if and all(map(table.find, model.columns_read())):
+        old = own_decisions(model, table, limits, per, base_rates=base_rates, sequences=sequences)
+        result = replace(result, what_if=changes_from(old, trial))
+    if ranges is None:
+        ranges = is_what_if and len(costs.outcomes) * len(costs.actions) <= _MOST_RANGES_UNASKED
+    return replace(result, ranges=ranges_of(trial)) if ranges and result.verdict else result
 
 
 def _known_rows(
@@ -101,8 +130,7 @@ def _known_rows(
     reading: Mapping[str, Any] | None,
 ) -> tuple[Rows, dict[str, str]]:
     """The rows, and the columns that have roles: as given, or else as in training."""
-    usual = origin_of(model).roles
-    named = usual | {role: name for role, name in given.items() if name is not None}
+    named = origin_of(model).roles_with(**given)
     typed = [named[role] for role in ("weight", "time") if role in named]
     rows = read_rows(data, reading, schema=model.schema_, used=[*used, *typed])
     table = rows.table
@@ -121,40 +149,46 @@ def _known_rows(
     return rows, roles
 
 
-def _evaluation(trial: Trial, segment: str | None) -> Evaluation:
-    cases, decisions, rival, table = trial.cases, trial.decisions, trial.baseline, trial.table
-    costs = decisions.costs
-    judged = Judgement.of(
-        trial.cost(), trial.against(rival.actions), costs.unit, rival.name, rival.kind
-    )
+def _evaluation(trial: Trial, per: list[str], segment: str | None) -> Evaluation:
+    cases, decisions, table, judged = trial.cases, trial.decisions, trial.table, trial.judgement()
+    costs, paid = decisions.costs, decisions.switching
     if share := trial.model.training_share(table, trial.y):
         judged = replace(judged, verdict=None, more_cases=None)
-    spending = Spending(trial.spent(decisions.actions), trial.spent(rival.actions), cases.weights)
-    taken = Column("decision", "text", decisions.actions, tuple(map(label_text, costs.actions)))
+    spending = Spending(trial.spent(decisions), trial.spent(trial.baseline), cases.weights)
+    taken = trial.labelled(decisions.actions)
     confusion = confusion_table(trial.y, taken, costs, data=table, sample_weight=cases.weights)
 
-    def parts(name: str | None) -> list[Part]:
-        return (
-            spending.by(table.column(table.require(name, "named as the segment"))) if name else []
-        )
-
+    time, segment = trial.roles.get("time"), segment and _segment_name(trial, segment)
     return Evaluation(
         **vars(judged),
         rows=len(cases),
         cases=float(confusion.counts.sum()),
         constant=trial.constant.name,
-        constant_cost=trial.mean_cost(trial.constant.actions),
+        constant_cost=float(np.average(trial.spent(trial.constant), weights=cases.weights)),
+        switching_cost=None if paid is None else float(np.average(paid, weights=cases.weights)),
         counts=_by_action(confusion.counts, costs),
         money=_by_action(confusion.money, costs),
         measures=measures_of(trial, confusion),
-        limits=limit_uses(decisions),
+        limits=limit_uses(decisions, per),
         base_rates=decisions.base_rates,
-        periods=parts(trial.roles.get("time")),
-        segments=parts(segment),
+        periods=spending.by(table.column(time)) if time else [],
+        segment=segment,
+        segments=spending.by(table.column(segment)) if segment else [],
         training_share=share,
         caveats=training_caveats(share) + caveats_of(trial),
         trial=trial,
     )
+
+
+def _segment_name(trial: Trial, given: str) -> str:
+    table = trial.table
+    name = table.require(given, "named as the segment")
+    if name == trial.roles.get("group") or is_identifier(table.column(name)):
+        raise InputError(
+            f"{name!r} tells single cases or customers apart, which are too small to judge. "
+            "Split by a broader column, such as a region or a product."
+        )
+    return name
 
 
 def _by_action(cells: np.ndarray, costs: Costs) -> dict[str, dict[str, float]]:

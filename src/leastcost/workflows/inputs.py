@@ -156,6 +156,10 @@ def read_history(
     roles = {
         role: table.require(name, f"named as the {role}") for role, name in named.items() if name
     }
+    if repeated := [role for role, name in roles.items() if name == target]:
+        raise InputError(
+            f"{target!r} is both the target and the {repeated[0]}. Name another column."
+        )
     left_out, kept = named_columns(table, ignore, "ignore"), named_columns(table, keep, "keep")
     left_out += [name for name in roles.values() if name not in kept]
     return History(

@@ -26,6 +26,10 @@ class Origin:
     roles: dict[str, str] = field(default_factory=dict)
     latest: float | None = None
 
+    def roles_with(self, **given: str | None) -> dict[str, str]:
+        """The roles, with any that are given in their place."""
+        return self.roles | {role: name for role, name in given.items() if name is not None}
+
     def check_loaded(self) -> None:
         check(isinstance(self.roles, dict) and isinstance(self.latest, float | None), "bad origin")
         check(all(isinstance(t, str) for t in [self.method, *self.roles.values()]), "bad origin")

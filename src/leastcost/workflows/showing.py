@@ -32,6 +32,7 @@ class ModelSummary:
 
     `held_out` is for a policy, and `errors` for a model of numbers. `importance` is what each
     column is worth per case. `suspects` are columns that predict the outcome almost alone.
+    `transitions[before][after]` are the chances learned from rows in sequence.
     """
 
     method: str
@@ -46,6 +47,7 @@ class ModelSummary:
     errors: Any = None
     importance: dict[str, float] = field(default_factory=dict)
     suspects: list[str] = field(default_factory=list)
+    transitions: dict[str, dict[str, float]] | None = None
     model: Any = field(repr=False)
 
 
@@ -101,4 +103,11 @@ def _of_policy(policy: Any) -> dict[str, Any]:
         "held_out": held_out,
         "importance": summary.importance,
         "suspects": summary.suspects,
+        "transitions": None if policy.transitions_ is None else _steps(policy.transitions_),
     }
+
+
+def _steps(transitions: Any) -> dict[str, dict[str, float]]:
+    outcomes = [label_text(outcome) for outcome in transitions.outcomes]
+    rows = (dict(zip(outcomes, row, strict=True)) for row in transitions.matrix.tolist())
+    return dict(zip(outcomes, rows, strict=True))

@@ -7,13 +7,15 @@ import numpy as np
 
 from leastcost.costs.words import percent, quoted
 from leastcost.decisions.result import Decisions
-from leastcost.evaluation.estimates import Difference, Interval
 from leastcost.evaluation.inputs import Cases
 from leastcost.evaluation.intervals import coded_difference, coded_interval
+from leastcost.tables.column import Column
+from leastcost.tables.labels import label_text
 from leastcost.tables.table import Table
 from leastcost.workflows.baselines import Baseline
 from leastcost.workflows.inputs import clock_readings
 from leastcost.workflows.loading import origin_of
+from leastcost.workflows.verdicts import Judgement
 
 _FEW_CASES = 10
 
@@ -36,29 +38,40 @@ class Trial:
     constant: Baseline
     level: float
 
-    def spent(self, actions: np.ndarray | int) -> np.ndarray:
-        """What these actions cost in each row."""
-        cases = self.cases
-        return cases.costs[
-            np.arange(len(cases)) if len(cases.costs) > 1 else 0, cases.outcomes, actions
-        ]
-
-    def mean_cost(self, actions: np.ndarray | int) -> float:
-        return float(np.average(self.spent(actions), weights=self.cases.weights))
-
-    def cost(self) -> Interval:
-        """The model's cost per case."""
-        cases = self.cases
-        return coded_interval(cases.costs, cases.outcomes, self.decisions.actions, **self._sampling)
-
-    def against(self, rival: np.ndarray | int) -> Difference:
-        """The model's cost per case less that of other actions."""
-        cases, taken = self.cases, self.decisions.actions
-        return coded_difference(cases.costs, cases.outcomes, taken, rival, **self._sampling)
-
     @property
-    def _sampling(self) -> dict[str, Any]:
-        return {"weights": self.cases.weights, "groups": self.cases.groups, "level": self.level}
+    def sampling(self) -> dict[str, Any]:
+        """The keyword arguments of `cost_interval` and its like, for these rows."""
+        weights, groups = self.cases.weights, self.cases.groups
+        return {"data": self.table, "sample_weight": weights, "groups": groups, "level": self.level}
+
+    def labelled(self, actions: np.ndarray | int) -> Any:
+        """Codes of actions as a column of their labels, or a constant rule's one label."""
+        labels = tuple(map(label_text, self.decisions.costs.actions))
+        return labels[actions] if isinstance(actions, int) else Column("", "text", actions, labels)
+
+    def spent(self, rule: Decisions | Baseline) -> np.ndarray:
+        """What the model's decisions or a baseline's cost in each row."""
+        costs, outcomes = self.cases.costs, self.cases.outcomes
+        own = costs[np.arange(len(outcomes)) if len(costs) > 1 else 0, outcomes, rule.actions]
+        return own if rule.switching is None else own + rule.switching
+
+    def judgement(self) -> Judgement:
+        cases, rival, taken = self.cases, self.baseline, self.decisions.actions
+        costs, rivals = cases.costs, rival.actions
+        if (paid := self.decisions.switching) is not None:
+            costs = costs + paid[:, None, None]
+            if np.any(taken != rivals):  # Each pays for its own switches, in its own copy.
+                fees = 0 * paid if rival.switching is None else rival.switching
+                rivals = rivals + costs.shape[2]
+                costs = np.concatenate([costs, cases.costs + fees[:, None, None]], axis=2)
+        how: dict[str, Any] = {
+            "weights": cases.weights,
+            "groups": cases.groups,
+            "level": self.level,
+        }
+        cost = coded_interval(costs, cases.outcomes, taken, **how)
+        gap = coded_difference(costs, cases.outcomes, taken, rivals, **how)
+        return Judgement.of(cost, gap, self.decisions.costs.unit, rival.name, rival.kind)
 
 
 def caveats_of(trial: Trial) -> list[str]:
@@ -88,6 +101,8 @@ def _on_roles(trial: Trial) -> list[str]:
         for role, name in origin.roles.items()
         if role in ("weight", "group") and role not in trial.roles
     ]
+    if trial.decisions.states is not None and "group" not in trial.roles:
+        sentences.append("The intervals treat the rows of this one sequence as independent.")
     times = clock_readings(trial.table, trial.roles.get("time"))
     same_clock = trial.table.find(origin.roles.get("time", "")) == trial.roles.get("time")
     if times is not None and origin.latest is not None and same_clock:

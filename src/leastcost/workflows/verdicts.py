@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from leastcost.costs.words import quoted
+from leastcost.costs.words import counted, money, percent, quoted
 from leastcost.evaluation.estimates import Difference, Interval, Verdict
 
 BaselineKind = Literal["constant", "column", "model"]
@@ -62,3 +62,33 @@ class Judgement:
             "model": "the model",
         }
         return f"{kinds[self.baseline_kind]} {quoted(self.baseline)}"
+
+    @property
+    def scale(self) -> float:
+        """The figure whose decimals suit them all, for `money(..., like=)`."""
+        return max(abs(self.cost), abs(self.baseline_cost))
+
+    @property
+    def sentence(self) -> str:
+        """The verdict in words."""
+        baseline = self.baseline_name
+        if self.verdict is None:
+            return "No verdict: the model has seen these rows."
+        if self.verdict == "cheaper":
+            return f"This model is cheaper than {baseline}: it saves {self._gap}."
+        if self.verdict == "dearer":
+            return f"No saving shown: this model is dearer than {baseline}, and loses {self._gap}."
+        if self.saving_low == self.saving_high:
+            return f"No saving shown: this model does no better and no worse than {baseline}."
+        doubt = f"No saving shown: cannot tell this model from {baseline}."
+        if not self.more_cases:
+            return doubt
+        return f"{doubt} About {counted(self.more_cases, 'more case')} would settle it."
+
+    @property
+    def _gap(self) -> str:
+        size = abs(self.saving)
+        amount = money(size, self.unit, like=self.scale if size > self.scale / 20 else size)
+        if self.baseline_cost <= 0 or self.cost < 0:  # A share of a profit would mislead.
+            return f"{amount} per case"
+        return f"{amount} per case ({percent(size / self.baseline_cost)})"
