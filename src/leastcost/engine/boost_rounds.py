@@ -23,6 +23,7 @@ from leastcost.engine.boost_splits import (
 from leastcost.engine.boost_trees import SymmetricTrees, add_leaf_values, answer
 from leastcost.engine.jit import leaf_helper, leaf_kernel, vector_helper
 
+_COPIES = 4
 _LARGEST_STEP = 4.0  # A Newton step overshoots where a confident score is wrong.
 
 
@@ -47,7 +48,7 @@ class _Work(NamedTuple):
     histograms: np.ndarray  # int64 (the tree's columns, leaves, bins)
     flat_histograms: np.ndarray  # the same memory as (the tree's columns, leaves * bins)
     gains: np.ndarray  # float32 (bins,)
-    leaf_sums: np.ndarray  # float64 (leaves, 2)
+    leaf_sums: np.ndarray  # float64 (leaves * copies * 2,)
 
 
 def boost(
@@ -74,7 +75,7 @@ def boost(
         histograms,
         histograms.reshape(n_open, -1),
         np.empty(width, np.float32),
-        np.empty((2**rules.depth, 2)),
+        np.empty(2**rules.depth * _COPIES * 2),
     )
     trees = SymmetricTrees(
         np.empty((len(seeds), rules.depth, 3), np.int32),
@@ -239,14 +240,19 @@ def _newton_steps(
     work: _Work,
     values: np.ndarray,
 ) -> None:
+    # Neighbouring rows often share a leaf. Adding to different copies, they need not wait in turn.
     sums = work.leaf_sums
-    for leaf in range(len(values)):
-        sums[leaf, 0], sums[leaf, 1] = 0, rules.ridge + 1e-12
+    for slot in range(len(sums)):
+        sums[slot] = 0
     for row in range(len(gradients)):
-        leaf, gradient, curvature = work.leaves[row], gradients[row], curvatures[row]
-        sums[leaf, 0], sums[leaf, 1] = sums[leaf, 0] + gradient, sums[leaf, 1] + curvature
+        slot = (work.leaves[row] * _COPIES + (row & _COPIES - 1)) * 2
+        gradient, curvature = sums[slot] + gradients[row], sums[slot + 1] + curvatures[row]
+        sums[slot], sums[slot + 1] = gradient, curvature
     for leaf in range(len(values)):
-        step = -sums[leaf, 0] / sums[leaf, 1]
+        gradient, curvature = 0.0, rules.ridge + 1e-12
+        for slot in range(leaf * _COPIES, (leaf + 1) * _COPIES):
+            gradient, curvature = gradient + sums[2 * slot], curvature + sums[2 * slot + 1]
+        step = -gradient / curvature
         if rules.loss != SQUARED:
             step = min(max(step, -_LARGEST_STEP), _LARGEST_STEP)
         values[leaf] = rules.rate * step

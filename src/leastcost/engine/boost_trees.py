@@ -40,8 +40,17 @@ def add_leaf_values(values: np.ndarray, leaves: np.ndarray, scores: np.ndarray) 
 def add_scores(
     trees: SymmetricTrees, cells: np.ndarray, leaves: np.ndarray, scores: np.ndarray
 ) -> None:
-    """Add every tree's values to `scores` (outputs, rows). `leaves` is uint8 scratch."""
-    for tree in range(len(trees.questions)):
-        for level in range(trees.questions.shape[1]):
-            answer(cells, trees.questions[tree, level], level, leaves)
-        add_leaf_values(trees.values[tree], leaves, scores)
+    """Add every tree's values to `scores` (outputs, rows). `leaves` is uint8 (4, rows) scratch."""
+    questions, values = trees
+    for tree in range(len(questions)):
+        for level in range(questions.shape[1]):
+            answer(cells, questions[tree, level], level, leaves[tree & 3])
+        if tree >= len(questions) & ~3:
+            add_leaf_values(values[tree], leaves[tree & 3], scores)
+        elif tree & 3 == 3:  # Four trees share one load and store of each score.
+            for output in range(len(scores)):
+                a, b = values[tree - 3, output], values[tree - 2, output]
+                c, d = values[tree - 1, output], values[tree, output]
+                for row in range(scores.shape[1]):
+                    pair = a[leaves[0, row]] + b[leaves[1, row]]
+                    scores[output, row] += pair + (c[leaves[2, row]] + d[leaves[3, row]])

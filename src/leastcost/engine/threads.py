@@ -4,12 +4,14 @@ Numba's own `parallel=True` is avoided: it kills forked children and aborts unde
 """
 
 import os
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from contextvars import ContextVar, copy_context
+from functools import cached_property
 from numbers import Integral
-from threading import Event
-from typing import TypeVar
+from threading import Event, Lock
+from typing import Any, TypeVar
 
 from leastcost import progress
 from leastcost.errors import InputError
@@ -55,6 +57,40 @@ def parallel_map(
             return result
 
         return _map(counted, work, n_jobs)
+
+
+class _OneBlasThread:
+    """Holds BLAS to one thread, so that `n_jobs` alone sets the load and sums keep their order.
+
+    The limit is global to the process, so overlapping uses share it and the last one lifts it.
+    """
+
+    def __init__(self) -> None:
+        self.lock, self.users = Lock(), 0
+
+    @cached_property
+    def libraries(self) -> Any:
+        import scipy.linalg  # noqa: F401  # SciPy loads a BLAS of its own.
+        from threadpoolctl import ThreadpoolController
+
+        return ThreadpoolController().select(user_api="blas")
+
+    @contextmanager
+    def __call__(self) -> Iterator[None]:
+        with self.lock:
+            if self.users == 0:
+                self.limit = self.libraries.limit(limits=1)
+            self.users += 1
+        try:
+            yield
+        finally:
+            with self.lock:
+                self.users -= 1
+                if self.users == 0:
+                    self.limit.restore_original_limits()
+
+
+one_blas_thread = _OneBlasThread()
 
 
 def row_blocks(n_rows: int, size: int) -> list[slice]:

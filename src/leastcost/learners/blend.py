@@ -1,21 +1,35 @@
-"""The default learner."""
+"""The default learner: members that err in different ways, pooled out of fold."""
 
 from typing import Any
 
 import numpy as np
 
+from leastcost.engine.threads import parallel_map, row_blocks
 from leastcost.evaluation.folds import Folds
 from leastcost.learners.base import Learner
-from leastcost.learners.boosting import GradientBoosting
+from leastcost.learners.boosting import GradientBoosting, usual_rate
 from leastcost.learners.forest import Forest
+from leastcost.learners.pooling import LogPool
+from leastcost.learners.smooth import SmoothModel
 from leastcost.learners.stacking import Stacking
 from leastcost.modelfile import stored
 from leastcost.tables.schema import Features
 
+# Past these sizes a member adds less than its time is worth.
+_MOST_ROWS_FOR_KERNEL = 3_000
+_MOST_ROWS_FOR_FOREST = 100_000
+_MOST_ROWS_FOR_ALL_FOLDS = 100_000
+_ROWS_PER_BLOCK = 8192
+
 
 @stored("blend")
 class Blend(Stacking):
-    """Boosted trees, forests and smooth models, pooled and calibrated out of fold."""
+    """Boosted trees, forests, logistic models and a small network, pooled and calibrated.
+
+    Every member is scored on rows that it never saw. Their log-probabilities are then summed
+    with non-negative weights, and members that earn no weight are dropped. There is nothing to
+    tune: the effort spent on each member follows the number of rows.
+    """
 
     def __init__(self, n_jobs: int | None = None, random_state: Any = 0) -> None:
         self.n_jobs = n_jobs
@@ -25,9 +39,46 @@ class Blend(Stacking):
         return Folds.make(y, self._rng(), 6)
 
     def _members(self, features: Features, y: np.ndarray) -> list[Learner]:
-        members = [GradientBoosting(), Forest(min_samples_leaf=1 + len(y) // 4000)]
-        seeds = self._rng().integers(2**31, size=len(members)).tolist()
-        return [
-            member.set_params(n_jobs=self.n_jobs, random_state=seed)
-            for member, seed in zip(members, seeds, strict=True)
+        n_rows = len(y)
+        bold = min(2.5 * usual_rate(n_rows, len(self.classes_) - 1), 0.4)
+        trees: list[Learner] = [
+            GradientBoosting(),
+            GradientBoosting(
+                learning_rate=bold, max_depth=3, max_features=1.0, max_bins=127, split_noise=0.3
+            ),
         ]
+        smooth = [SmoothModel("network"), SmoothModel("additive"), SmoothModel("linear")]
+        if n_rows <= _MOST_ROWS_FOR_FOREST:
+            n_trees = min(max(1_000_000 // n_rows, 40), 150)
+            trees.append(Forest(n_trees, 0.3, 1 + n_rows // 4000, smoothing=0.02))
+        if n_rows <= _MOST_ROWS_FOR_KERNEL:
+            trees.append(Forest(150, 0.5, splitter="random", smoothing=0.02))
+            smooth.append(SmoothModel("kernel"))
+        members = [member.set_params(n_jobs=self.n_jobs) for member in trees] + smooth
+        seeds = self._rng().integers(2**31, size=len(members)).tolist()
+        return [m.set_params(random_state=seed) for m, seed in zip(members, seeds, strict=True)]
+
+    def _fit_held_out(
+        self, features: Features, y: np.ndarray, weights: np.ndarray, folds: Folds
+    ) -> np.ndarray:
+        if len(y) > _MOST_ROWS_FOR_ALL_FOLDS:
+            folds = Folds(folds.splits[-2:], folds.independent)
+        held_out = super()._fit_held_out(features, y, weights, folds)
+        shares = self.combiner_.weights
+        useful = np.flatnonzero(shares >= min(shares.max(), 1e-9))
+        self.estimators_ = [self.estimators_[position] for position in useful]
+        self.combiner_ = LogPool(shares[useful], self.combiner_.bias)
+        return held_out
+
+    def _predict_proba(self, features: Features) -> np.ndarray:
+        """Blocks of rows share the threads evenly, which members of unequal speed would not."""
+
+        def predict(rows: slice) -> np.ndarray:
+            columns = np.ascontiguousarray(features.columns[:, rows])
+            block = Features(columns, features.n_levels, features.schema)
+            return self.combiner_.pooled(
+                np.stack([m.predict_proba(block) for m in self.estimators_])
+            )
+
+        blocks = row_blocks(len(features), _ROWS_PER_BLOCK) or [slice(0, 0)]
+        return np.concatenate(parallel_map(predict, blocks, self.n_jobs))

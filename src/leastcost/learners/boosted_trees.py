@@ -15,8 +15,9 @@ from leastcost.engine.boost_losses import LOGISTIC, SOFTMAX, SQUARED
 from leastcost.engine.boost_rounds import BoostRules, boost
 from leastcost.engine.boost_trees import MAX_DEPTH, SymmetricTrees, add_scores
 from leastcost.engine.threads import parallel_map, row_blocks
-from leastcost.evaluation.folds import Split
+from leastcost.evaluation.folds import Folds, Split
 from leastcost.learners.binning import Binning
+from leastcost.learners.fold_models import splits_to_train
 from leastcost.modelfile import check, check_array, stored
 from leastcost.tables.schema import Features
 
@@ -44,15 +45,15 @@ class BoostedTrees:
     values: np.ndarray
 
     def scores(self, features: Features, n_jobs: int | None) -> np.ndarray:
-        """The sum of the trees' values, as float64 (rows, outputs)."""
+        """The sum of the trees' values, as float64 (outputs, rows)."""
         trees = SymmetricTrees(self.questions, self.values)
-        scores = np.empty((len(features), self.values.shape[1]))
+        scores = np.empty((self.values.shape[1], len(features)))
 
         def score(rows: slice) -> None:
             cells = self.binning.cells(features, rows)
-            sums = np.zeros((scores.shape[1], cells.shape[1]), np.float32)
-            add_scores(trees, cells, np.empty(cells.shape[1], np.uint8), sums)
-            scores[rows] = sums.T
+            sums = np.zeros((len(scores), cells.shape[1]), np.float32)
+            add_scores(trees, cells, np.empty((4, cells.shape[1]), np.uint8), sums)
+            scores[:, rows] = sums
 
         parallel_map(score, row_blocks(len(features), _ROWS_PER_BLOCK), n_jobs)
         return scores
@@ -95,19 +96,19 @@ def fit_boosted_trees(
     problem: Problem,
     rules: BoostRules,
     max_rounds: int,
-    splits: list[Split],
+    folds: Folds,
     rng: np.random.Generator,
     n_jobs: int | None,
-) -> tuple[BoostedTrees, list[np.ndarray]]:
-    """The averaged trees, and each split's held-out scores as (rows, outputs), with `start`.
+) -> tuple[BoostedTrees, np.ndarray]:
+    """The averaged trees, and the out-of-fold scores as (rows, outputs), with `start`.
 
-    Without splits, a single booster grows for `max_rounds` on every row.
+    Without folds, a single booster grows for `max_rounds` on every row.
     """
     weights = problem.weights / problem.weights[problem.weights > 0].mean()
     targets = np.ascontiguousarray(problem.targets, dtype=np.float32)
     problem = Problem(targets, weights, problem.start)
-    every_row = (np.arange(len(weights)), np.arange(0))
-    runs = [_Run(problem, split, *rng.spawn(1)) for split in splits or [every_row]]
+    splits, averaged = splits_to_train(folds, len(weights))
+    runs = [_Run(problem, split, *rng.spawn(1)) for split in splits]
 
     def advance(n_rounds: int) -> tuple[float, list[np.ndarray]]:
         results = parallel_map(lambda run: run.advance(binned, rules, n_rounds), runs, n_jobs)
@@ -119,15 +120,16 @@ def fit_boosted_trees(
         for rounds in row_blocks(max_rounds, _ROUNDS_PER_STEP):
             loss, scores = advance(rounds.stop - rounds.start)
             count(rounds.stop - rounds.start)
-            if loss < least_loss or not splits:
+            if loss < least_loss or not folds.splits:
                 least_loss, held_out, kept = loss, scores, len(runs[0].steps)
-            if loss < landmark - enough or not splits:
+            if loss < landmark - enough or not folds.splits:
                 landmark, landmark_round = loss, rounds.stop
             if rounds.stop - landmark_round >= max(_LEAST_PATIENCE, landmark_round // 10):
                 break
-    steps = [step for run in runs for step in run.steps[:kept]]
+    steps = [step for run in runs[averaged] for step in run.steps[:kept]]
     questions, values = map(np.concatenate, zip(*steps, strict=True))
-    return BoostedTrees(binning, questions, values / np.float32(len(runs))), held_out[: len(splits)]
+    trees = BoostedTrees(binning, questions, values / np.float32(len(runs[averaged])))
+    return trees, folds.gathered(held_out[: len(folds.splits)], targets.shape[::-1])
 
 
 def row_losses(loss: int, scores: np.ndarray, targets: np.ndarray) -> np.ndarray:

@@ -14,12 +14,17 @@ from leastcost.learners.base import Learner, Model, Regressor
 from leastcost.learners.binning import Binning
 from leastcost.learners.boosted_trees import Problem, fit_boosted_trees
 from leastcost.learners.level_means import class_targets, ordered_blocks
-from leastcost.learners.pooling import softmax
+from leastcost.learners.pooling import class_probabilities
 from leastcost.modelfile import check, check_array, stored
 from leastcost.tables.schema import Features
 
 _SMALL_TABLE = 10_000
 _LARGE_TABLE = 50_000
+
+
+def usual_rate(n_rows: int, n_outputs: int) -> float:
+    """The default learning rate. More rows bear bolder steps, and more classes need them."""
+    return min(0.05 * max(n_rows * n_outputs / _SMALL_TABLE, 1) ** 0.5, 0.3)
 
 
 class Booster(Model):
@@ -32,7 +37,7 @@ class Booster(Model):
         max_depth: int = 6,
         *,
         early_stopping: bool = True,
-        l2_regularization: float = 0.5,
+        l2_regularization: float = 0.2,
         subsample: float | None = None,
         max_features: float = 0.6,
         max_bins: int | None = None,
@@ -65,20 +70,23 @@ class Booster(Model):
         require_number("n_estimators", self.n_estimators, 1, whole=True)
         n_bins = self.max_bins or (63 if n_rows < _LARGE_TABLE else MAX_BINS - 1)
         require_number("max_bins", n_bins, 3, MAX_BINS, whole=True)
-        rules, blocks = self._rules(loss, n_rows), ordered_blocks(n_rows, folds, rng)
+        rules, blocks = (
+            self._rules(loss, *problem.targets.shape),
+            ordered_blocks(n_rows, folds, rng),
+        )
         binning, binned = Binning.learn(
             features, level_targets, problem.weights, blocks, n_bins, self.n_jobs
         )
         self.trees_, held_out = fit_boosted_trees(
-            binning, binned, problem, rules, self.n_estimators, folds.splits, rng, self.n_jobs
+            binning, binned, problem, rules, self.n_estimators, folds, rng, self.n_jobs
         )
-        return folds.gathered(held_out, problem.targets.shape[::-1])
+        return held_out
 
-    def _rules(self, loss: int, n_rows: int) -> BoostRules:
-        # Large tables bear bolder steps, and a smaller share of their rows is enough to split on.
+    def _rules(self, loss: int, n_outputs: int, n_rows: int) -> BoostRules:
+        # A smaller share of a large table's rows is enough to split on.
         size = max(n_rows / _SMALL_TABLE, 1)
-        rate = min(0.05 * size**0.5, 0.25) if self.learning_rate is None else self.learning_rate
-        rows = max(0.5 / size**0.5, 0.15) if self.subsample is None else self.subsample
+        rate = usual_rate(n_rows, n_outputs) if self.learning_rate is None else self.learning_rate
+        rows = max(0.25 / size**0.25, 0.1) if self.subsample is None else self.subsample
         require_number("learning_rate", rate, 1e-6, 1)
         require_number("max_depth", self.max_depth, 1, MAX_DEPTH, whole=True)
         require_number("l2_regularization", self.l2_regularization, 0, 1e12)
@@ -140,13 +148,11 @@ class GradientBoosting(Booster, Learner):
             loss, self.start_ = SOFTMAX, log_counts - log_counts.mean()
         problem = Problem(targets, weights, self.start_[:, None])
         scores = self._boost(features, loss, problem, class_targets(y, n_classes), folds)
-        return self._probabilities(scores)
+        return class_probabilities(scores.T, n_classes)
 
     def _predict_proba(self, features: Features) -> np.ndarray:
-        return self._probabilities(self.start_ + self.trees_.scores(features, self.n_jobs))
-
-    def _probabilities(self, scores: np.ndarray) -> np.ndarray:
-        return softmax(scores * [-0.5, 0.5] if len(self.classes_) == 2 else scores)
+        scores = self.start_[:, None] + self.trees_.scores(features, self.n_jobs)
+        return class_probabilities(scores, len(self.classes_))
 
     def _check_fitted_state(self) -> None:
         super()._check_fitted_state()
@@ -170,7 +176,7 @@ class GradientBoostingRegressor(Booster, Regressor):
         )
 
     def _predict(self, features: Features) -> np.ndarray:
-        return self.mean_ + self.scale_ * self.trees_.scores(features, self.n_jobs)[:, 0]
+        return self.mean_ + self.scale_ * self.trees_.scores(features, self.n_jobs)[0]
 
     def _check_fitted_state(self) -> None:
         super()._check_fitted_state()

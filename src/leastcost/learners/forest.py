@@ -42,6 +42,7 @@ class Forest(Learner):
     min_samples_leaf, max_depth : limits on growth. By default trees grow until pure.
     splitter : "best", or "random" for extremely randomised trees, which try one cut a column.
     bootstrap : whether each tree sees a resample of the rows, with Poisson counts.
+    smoothing : the share of the vote that goes to the class rates, so that none is ever 0.
     oob_score : whether to keep each training row's out-of-bag probabilities in
         `oob_decision_function_`, and their accuracy in `oob_score_`.
     n_jobs : threads, or None for every core. Results do not depend on it.
@@ -58,6 +59,7 @@ class Forest(Learner):
         max_depth: int | None = None,
         splitter: Literal["best", "random"] = "best",
         bootstrap: bool = True,
+        smoothing: float = 0.0,
         oob_score: bool = False,
     ) -> None:
         self.n_estimators = n_estimators
@@ -68,6 +70,7 @@ class Forest(Learner):
         self.max_depth = max_depth
         self.splitter = splitter
         self.bootstrap = bootstrap
+        self.smoothing = smoothing
         self.oob_score = oob_score
 
     def member_probabilities(self, X: Any) -> Iterator[np.ndarray]:
@@ -112,6 +115,8 @@ class Forest(Learner):
         """Fit, and return the out-of-bag probabilities if they are asked for."""
         require_number("n_estimators", self.n_estimators, 1, whole=True)
         rng, n_classes, n_rows = self._rng(), len(self.classes_), len(y)
+        require_number("smoothing", self.smoothing, 0, 1)
+        self.prior_votes_ = self.smoothing * np.bincount(y, weights, n_classes) / weights.sum()
         blocks = ordered_blocks(n_rows, folds, rng)
         self.binning_, binned = Binning.learn(
             features, class_targets(y, n_classes), weights, blocks, MAX_BINS, self.n_jobs
@@ -135,7 +140,7 @@ class Forest(Learner):
                 trees, np.ascontiguousarray(binned.cells[:, rows]), seeds, sample.units[rows]
             )
 
-        return _shares(parallel_map(unseen_votes, self._walks(n_rows), self.n_jobs))
+        return self._shares(parallel_map(unseen_votes, self._walks(n_rows), self.n_jobs))
 
     def _rules(self, n_columns: int) -> TreeRules:
         require_number("min_samples_leaf", self.min_samples_leaf, 1, whole=True)
@@ -157,7 +162,16 @@ class Forest(Learner):
         def votes(rows: slice) -> np.ndarray:
             return _votes(trees, self.binning_.cells(features, rows))
 
-        return _shares(parallel_map(votes, self._walks(len(features)), self.n_jobs))
+        return self._shares(parallel_map(votes, self._walks(len(features)), self.n_jobs))
+
+    def _shares(self, blocks: list[np.ndarray]) -> np.ndarray:
+        """Votes as probabilities, which are NaN for a row on which no tree voted."""
+        votes = np.concatenate(blocks)
+        with np.errstate(invalid="ignore"):
+            votes /= np.einsum("rc->r", votes)[:, None]
+        if self.prior_votes_.any():
+            return votes * (1 - self.prior_votes_.sum()) + self.prior_votes_
+        return votes
 
     def _walks(self, n_rows: int) -> list[slice]:
         """Equal blocks of rows, large because each streams every tree through the cache."""
@@ -167,6 +181,7 @@ class Forest(Learner):
 
     def _check_fitted_state(self) -> None:
         super()._check_fitted_state()
+        check_array(self.prior_votes_, np.float64, self.classes_.shape, within=(0, 1))
         n_columns = self.binning_.check_against(self.schema_.n_levels)
         _check_trees(Trees(**self.trees_), n_columns, len(self.classes_))
 
@@ -201,13 +216,6 @@ def _votes(
     scratch = np.empty(n_rows + 1, np.int64), np.empty(n_rows, np.uint32)
     add_votes(trees, cells, seeds, units, *scratch, votes)
     return votes
-
-
-def _shares(blocks: list[np.ndarray]) -> np.ndarray:
-    """Votes as probabilities, which are NaN for a row on which no tree voted."""
-    votes = np.concatenate(blocks)
-    with np.errstate(invalid="ignore"):
-        return votes / votes.sum(axis=1, keepdims=True)
 
 
 def _check_trees(trees: Trees, n_columns: int, n_classes: int) -> None:

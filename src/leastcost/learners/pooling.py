@@ -4,12 +4,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from leastcost.engine.threads import one_blas_thread
 from leastcost.modelfile import check_array, stored
 
 # Keeps a member that is certain and wrong from outweighing all the others.
 _LEAST_PROBABILITY = 1e-6
-# The pull toward equal weights and no bias, in units of one row's log loss.
-_WEIGHT_SHRINKAGE = 4.0
+# The pulls toward equal weights (a share of the best member's summed log loss, within a range),
+# toward weights that sum to 1, and toward no bias, in units of one row's log loss.
+_SHRINKAGE_SHARE, _SHRINKAGE_RANGE = 0.1, (2.0, 40.0)
 _SCALE_SHRINKAGE = 0.5
 _BIAS_SHRINKAGE = 0.05
 
@@ -38,41 +40,52 @@ class LogPool:
         start = np.r_[np.full(n_members, 1 / n_members), np.zeros(n_classes)]
         if not usable.any():
             return cls(start[:n_members], start[n_members:])
-        logs, y, weights = _logs(held_out[:, usable]), y[usable], weights[usable]
-        weights = weights / weights.mean()
-        rows = np.arange(len(y))
+        # Classes before rows, since NumPy is slow along a short last axis.
+        logs = _logs(np.ascontiguousarray(held_out[:, usable].transpose(0, 2, 1)))
+        weights = weights[usable] / weights[usable].mean()
+        targets = (y[usable] == np.arange(n_classes)[:, None]) * weights
+        # Where a member is almost never wrong, a few rows are rightly decisive.
+        evenness = np.clip(
+            -_SHRINKAGE_SHARE * np.tensordot(logs, targets, 2).max(), *_SHRINKAGE_RANGE
+        )
 
         def loss_and_gradient(parameters: np.ndarray) -> tuple[float, np.ndarray]:
             shares, bias = parameters[:n_members], parameters[n_members:]
-            residuals = softmax(np.tensordot(shares, logs, 1) + bias)
-            loss = -weights @ np.log(residuals[rows, y] + 1e-300)
-            residuals[rows, y] -= 1
-            residuals *= weights[:, None]
-            pull = np.r_[
-                _WEIGHT_SHRINKAGE * (shares - shares.mean())
-                + _SCALE_SHRINKAGE * (shares.sum() - 1),
-                _BIAS_SHRINKAGE * bias,
-            ]
-            gradient = np.r_[np.tensordot(logs, residuals, 2), residuals.sum(axis=0)]
+            probabilities = softmax(np.tensordot(shares, logs, 1) + bias[:, None], axis=0)
+            loss = -np.vdot(targets, np.log(probabilities + 1e-300))
+            residuals = probabilities * weights - targets
+            uneven, excess = shares - shares.mean(), shares.sum() - 1
+            pull = np.r_[evenness * uneven + _SCALE_SHRINKAGE * excess, _BIAS_SHRINKAGE * bias]
+            gradient = np.r_[np.tensordot(logs, residuals, 2), residuals.sum(axis=1)]
             return loss + pull @ (parameters - start) / 2, gradient + pull
 
         bounds = [(0, None)] * n_members + [(None, None)] * n_classes
-        best = minimize(loss_and_gradient, start, jac=True, method="L-BFGS-B", bounds=bounds).x
+        with one_blas_thread():
+            best = minimize(loss_and_gradient, start, jac=True, method="L-BFGS-B", bounds=bounds).x
         return cls(best[:n_members], best[n_members:])
 
     def pooled(self, probabilities: np.ndarray) -> np.ndarray:
         """Probabilities of shape (rows, classes), from those of shape (members, rows, classes)."""
-        return softmax(np.tensordot(self.weights, _logs(probabilities), 1) + self.bias)
+        scores = (self.weights[:, None, None] * _logs(probabilities)).sum(axis=0) + self.bias
+        return class_probabilities(scores.T, len(self.bias))
 
     def check_loaded(self) -> None:
         check_array(self.weights, np.float64, (None,), within=(0, 1e6))
         check_array(self.bias, np.float64, (None,), within=(-1e6, 1e6))
 
 
-def softmax(scores: np.ndarray) -> np.ndarray:
-    """Probabilities from scores of shape (rows, classes)."""
-    exponentials = np.exp(scores - scores.max(axis=1, keepdims=True))
-    return exponentials / exponentials.sum(axis=1, keepdims=True)
+def softmax(scores: np.ndarray, axis: int = 1) -> np.ndarray:
+    """Probabilities from scores, with the classes along `axis`."""
+    exponentials = np.exp(scores - scores.max(axis=axis, keepdims=True))
+    exponentials /= exponentials.sum(axis=axis, keepdims=True)
+    return exponentials
+
+
+def class_probabilities(scores: np.ndarray, n_classes: int) -> np.ndarray:
+    """Probabilities (rows, classes) from scores (classes, rows), or from one row of log-odds."""
+    if len(scores) < n_classes:
+        scores = np.concatenate([np.zeros_like(scores), scores])
+    return np.ascontiguousarray(softmax(np.ascontiguousarray(scores), axis=0).T)
 
 
 def _logs(probabilities: np.ndarray) -> np.ndarray:

@@ -1,0 +1,104 @@
+"""A logistic model on an expansion of the columns, averaged over folds."""
+
+from typing import Any, Literal
+
+import numpy as np
+
+from leastcost.engine.threads import one_blas_thread, row_blocks
+from leastcost.evaluation.folds import Folds
+from leastcost.learners.fold_models import splits_to_train
+from leastcost.learners.pooling import class_probabilities
+from leastcost.learners.smooth.bases import Bumps, Hinges, Ramps
+from leastcost.learners.smooth.inputs import SmoothInputs
+from leastcost.learners.smooth.network import averaged_networks, fit_networks
+from leastcost.learners.smooth.ridge import fit_ridge_path
+from leastcost.learners.smooth.rows import FoldRows
+from leastcost.learners.two_stage import TwoStageLearner
+from leastcost.modelfile import check_array, stored
+from leastcost.tables.schema import Features
+
+Basis = Ramps | Bumps | Hinges
+
+_MOST_ROWS = 20_000
+_ROWS_PER_BLOCK = 1024
+_RIDGES = {
+    "linear": (100, 20, 4, 0.8, 0.1),
+    "additive": (100, 25, 6, 1.5, 0.3),
+    "kernel": (3, 0.5, 0.08, 0.01, 0.001),
+}
+
+
+@stored("smooth-model")
+class SmoothModel(TwoStageLearner):
+    """A linear, additive, kernel or network model. Large tables are sampled."""
+
+    def __init__(
+        self,
+        kind: Literal["linear", "additive", "kernel", "network"] = "additive",
+        random_state: Any = None,
+    ) -> None:
+        self.kind = kind
+        self.random_state = random_state
+
+    def _folds(self, y: np.ndarray) -> Folds:
+        return Folds.make(y, self._rng())
+
+    def _fit_held_out(
+        self, features: Features, y: np.ndarray, weights: np.ndarray, folds: Folds
+    ) -> np.ndarray:
+        rng, n_classes = self._rng(), len(self.classes_)
+        splits, kept = splits_to_train(folds, len(y))
+        rows, sample = FoldRows.sampled(y, weights, n_classes, splits, _MOST_ROWS, rng)
+        sampled = features.take(sample)
+        self.inputs_ = SmoothInputs.fit(sampled)
+        with one_blas_thread():
+            bases, heads = self._train(self.inputs_.matrix(sampled, np.float32), rows, kept, rng)
+        predictions = [
+            self._probabilities(features.take(test), basis, head, np.float32)
+            for (_, test), basis, head in zip(folds.splits, bases, heads, strict=False)
+        ]
+        return folds.gathered(predictions, (len(y), n_classes))
+
+    def _train(
+        self, matrix: np.ndarray, rows: FoldRows, kept: slice, rng: np.random.Generator
+    ) -> tuple[list[Basis], np.ndarray]:
+        """Set `basis_` and `coefficients_` from the `kept` folds, and return every fold's own."""
+        self.basis_: Basis
+        if self.kind == "network":
+            hinges, heads = fit_networks(matrix, rows, rng)
+            self.basis_, coefficients = averaged_networks(hinges[kept], heads[kept])
+            self.coefficients_ = coefficients.astype(np.float64)
+            return [Hinges(weights) for weights in hinges], heads
+        metric = None
+        if self.kind == "kernel":
+            self.basis_ = Bumps.fit(matrix, rng)
+            metric = self.basis_.expand(self.basis_.centres.astype(np.float64))
+        else:
+            n_bent = self.inputs_.n_numeric if self.kind == "additive" else 0
+            self.basis_ = Ramps.fit(matrix[:, :n_bent])
+        heads = fit_ridge_path(self.basis_.expand(matrix), rows, _RIDGES[self.kind], metric)
+        self.coefficients_ = heads[kept].mean(axis=0)
+        return [self.basis_] * len(heads), heads
+
+    def _predict_proba(self, features: Features) -> np.ndarray:
+        # In float32, BLAS's rounding would let a row's batch show in its probabilities.
+        return self._probabilities(features, self.basis_, self.coefficients_, np.float64)
+
+    def _probabilities(
+        self, features: Features, basis: Basis, coefficients: np.ndarray, dtype: Any
+    ) -> np.ndarray:
+        scores, slopes = np.empty((len(coefficients), len(features))), coefficients[:, :-1]
+        with one_blas_thread():
+            for rows in row_blocks(len(features), _ROWS_PER_BLOCK):
+                block = Features(features.columns[:, rows], features.n_levels, features.schema)
+                scores[:, rows] = slopes.astype(dtype) @ basis.expand(
+                    self.inputs_.matrix(block, dtype)
+                )
+        return class_probabilities(scores + coefficients[:, -1:], len(self.classes_))
+
+    def _check_fitted_state(self) -> None:
+        super()._check_fitted_state()
+        self.inputs_.check_against(self.schema_)
+        n_terms = self.basis_.check_against(self.inputs_.dense.width)
+        n_outputs = 1 if len(self.classes_) == 2 else len(self.classes_)
+        check_array(self.coefficients_, np.float64, (n_outputs, n_terms + 1), within=(-1e12, 1e12))
