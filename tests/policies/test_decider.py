@@ -260,3 +260,12 @@ def test_sequences_use_the_transitions_learned_in_training(quick):
 
     assert errors() < errors(past_only=True) < 0.8 * -model.score(new, "y")
     assert quick().fit(past, "y", time="hour").transitions_ is None
+
+
+@pytest.mark.parametrize("trend", [(0.1, 0.6), (0.6, 0.1), (0.3, 0.3)])
+def test_a_trend_in_the_rates_does_not_tilt_the_probabilities(quick, trend):
+    """At x = 0.5 both outcomes are equally likely to give x, so the probability is the rate."""
+    rng = np.random.default_rng(0)
+    y = (rng.random(6000) < np.linspace(*trend, 6000)).astype(int)
+    model = quick().fit(rng.normal(y)[:, None], y, time=np.arange(6000))
+    assert model.predict_proba([[0.5]])[0, 1] == pytest.approx(y.mean(), abs=0.02)

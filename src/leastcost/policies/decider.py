@@ -15,8 +15,9 @@ from leastcost.errors import require_choice
 from leastcost.learners.base import Learner
 from leastcost.learners.blend import Blend
 from leastcost.learners.calibration import METHODS, Calibrated
-from leastcost.modelfile import check, stored
+from leastcost.modelfile import check, check_array, stored
 from leastcost.policies.base import Policy
+from leastcost.policies.level import learned_rates
 from leastcost.policies.training import Training
 from leastcost.tables.schema import Features
 from leastcost.tables.table import Table
@@ -48,17 +49,21 @@ class Decider(Policy):
     def predict_proba(self, X: Any) -> np.ndarray:
         """Probabilities at the true base rates, free of costs, in the order of `classes_`."""
         features = self._encoded(self._table(X))
-        return self._at_true_rates(self.learner_.predict_proba(features))
+        return self._probabilities(features)
 
     def _train(self, training: Training) -> np.ndarray | None:
         self.learner_ = learner = training.learner(self._unfitted_learner())
+        self.learned_rates_ = self.trained_rates_
         rows = (training.features, training.y, training.sample_weights, training.classes)
         # A learner with its own way of holding rows out may need the folds in order to fit.
         if not training.summarise and type(learner)._fit_held_out is Learner._fit_held_out:
             learner.fit_encoded(*rows)
             return None
         held_out = learner.fit_held_out(*rows, training.folds)
-        expected = expected_costs(self._at_true_rates(held_out), training.foreseen)
+        if isinstance(learner, Blend | Calibrated):
+            self.learned_rates_ = learned_rates(learner, training)
+        at_true_rates = self._at_true_rates(held_out, self.trained_rates_)
+        expected = expected_costs(at_true_rates, training.foreseen)
         expected[np.isnan(held_out[:, 0])] = np.nan
         return expected
 
@@ -70,10 +75,12 @@ class Decider(Policy):
             return estimator
         return Calibrated(estimator, self.calibration, random_state=None)
 
-    def _at_true_rates(self, probabilities: np.ndarray) -> np.ndarray:
-        if self.base_rates_ is None:
-            return probabilities
-        return shifted(probabilities, self.trained_rates_, self.rates_)
+    def _probabilities(self, features: Features) -> np.ndarray:
+        return self._at_true_rates(self.learner_.predict_proba(features), self.learned_rates_)
+
+    def _at_true_rates(self, probabilities: np.ndarray, carried: np.ndarray) -> np.ndarray:
+        true = self.rates_
+        return probabilities if (carried == true).all() else shifted(probabilities, carried, true)
 
     def _decided(
         self,
@@ -84,9 +91,8 @@ class Decider(Policy):
         chain: Chain | None = None,
     ) -> Decisions:
         foreseen = self.forecasts_.foreseen(costs, self._outcomes(costs), table, features)
-        probabilities = self._at_true_rates(self.learner_.predict_proba(features))
         decisions = bayes_decisions(
-            self._by_outcome(probabilities, costs, axis=1),
+            self._by_outcome(self._probabilities(features), costs, axis=1),
             self._by_outcome(foreseen, costs, axis=1),
             costs,
             self._action_labels(costs),
@@ -100,3 +106,4 @@ class Decider(Policy):
         super()._check_fitted_state()
         check(isinstance(self.learner_, Learner), "a decider has no learner")
         check(len(self.learner_.classes_) == len(self.classes_), "its learner has other classes")
+        check_array(self.learned_rates_, np.float64, self.classes_.shape, within=(0, 1))

@@ -26,8 +26,8 @@ DEFAULT_REASONS = 3
 _AGAINST = 0.4
 _BLOCK_ROWS = 65_536
 # Measuring importance predicts about this many rows for each training row, within bounds.
-_PROBES_PER_ROW = 2
-_PROBES = (3_000, 40_000)
+_PROBES_PER_ROW = 0.5
+_PROBES = (3_000, 30_000)
 
 
 @dataclass(frozen=True)
@@ -70,7 +70,7 @@ def measure_columns(
     A column's worth is what the decisions would cost more if it held other rows' values. `losses`
     is the best account of what each action costs in each row, and NaN for a row with none.
     """
-    n_probes = np.clip(_PROBES_PER_ROW * len(weights), *_PROBES) // len(measured)
+    n_probes = int(np.clip(_PROBES_PER_ROW * len(weights), *_PROBES)) // len(measured)
     rows, stand_for = _sample(_stakes(losses), weights, min(n_probes, len(weights)), rng)
     sample, values = trial.take(rows), profile.values(trial.table, trial.features)
     usual = sample.decide(sample.table, sample.features)
