@@ -58,7 +58,7 @@ def read_model(path: str | os.PathLike[str], trust: bool = False) -> Any:
     No code in the file runs, unless it holds another library's estimator and `trust` is set.
     """
     try:
-        file = Path(path).expanduser().open("rb")  # noqa: SIM115
+        file = Path(path).expanduser().open("rb")
     except OSError as error:
         raise InputError(f"Cannot read {path}: {error.strerror}. Check the path.") from None
     try:

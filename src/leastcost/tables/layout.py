@@ -139,9 +139,7 @@ def _blank_rows(text: pl.DataFrame) -> list[int]:
     rows = None
     for column in text:
         cells = column if rows is None else column.gather(rows)
-        if rows is None and not cells.has_nulls() and "!" <= cells.min() <= cells.max() < "\x7f":  # type: ignore[operator]
-            return []
-        blank = (cells.str.strip_chars(PADDING).fill_null("") == "").arg_true()
+        blank = (~cells.str.contains(f"[^{PADDING}]")).fill_null(True).arg_true()
         rows = blank if rows is None else rows.gather(blank)
         if rows.is_empty():
             break
