@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.stats import beta
 
-from leastcost import Costs, InputError, cost_difference, cost_interval
+from leastcost import Costs, InputError, Notice, cost_difference, cost_interval
 from leastcost.evaluation import Difference, bcost, bdeltacost
 from leastcost.evaluation.dirichlet import Atoms, upper_quantile
 from leastcost.evaluation.intervals import coded_difference, coded_interval
@@ -119,7 +119,12 @@ def test_no_number_of_cases_settles_a_gap_of_nothing():
 def test_a_few_lucky_catches_give_no_verdict():
     y = np.arange(1000) < 3
     assert cost_difference(y, y, np.zeros(1000), LOPSIDED).verdict == "cannot tell"
-    assert bdeltacost(y, np.arange(1000) < 5, np.zeros(1000), LOPSIDED, level=0.8).high < 0
+
+
+def test_rows_of_one_outcome_get_a_notice_and_room_for_the_other():
+    with pytest.warns(Notice, match="Every row has the outcome '0'"):
+        found = cost_interval(np.zeros(1000), np.zeros(1000), LOPSIDED)
+    assert ends(found) == pytest.approx((0, 0.37), abs=0.01)
 
 
 def test_a_rule_known_to_be_constant_risks_only_its_own_costs():

@@ -106,13 +106,7 @@ def savings(
         baseline = costs.actions[np.average(incurred, axis=0, weights=cases.weights).argmin()]
     taken, rival = (action_codes(rule, costs, len(cases)) for rule in (actions, baseline))
     difference = coded_difference(
-        cases.costs,
-        cases.outcomes,
-        taken,
-        rival,
-        weights=cases.weights,
-        groups=cases.groups,
-        level=level,
+        cases.costs, cases.outcomes, taken, rival, level=level, **cases.sampling
     )
     cost, baseline_cost = (
         float(np.average(incurred[np.arange(len(cases)), rule], weights=cases.weights))

@@ -40,6 +40,11 @@ class Cases:
         weights = None if sample_weight is None else row_weights(sample_weight, n_rows)
         return cls(values, outcomes, weights, group_codes(groups, n_rows))
 
+    @property
+    def sampling(self) -> dict[str, Any]:
+        """The arguments that tell an interval how the rows were drawn."""
+        return {"weights": self.weights, "groups": self.groups}
+
     def __len__(self) -> int:
         return len(self.outcomes)
 
@@ -70,9 +75,7 @@ def positive_rows(y: Any, positive: Any) -> np.ndarray:
     present = np.flatnonzero(np.bincount(column.values))
     labels = [column.levels[code] for code in present]
     if len(labels) == 1:
-        raise InputError(
-            f"y holds only {labels[0]!r}. A ranking is judged on two outcomes: give rows of both."
-        )
+        raise InputError(f"y holds only {labels[0]!r}. Give rows of at least two outcomes.")
     position = match_labels([True if positive is None else positive], labels)[0]
     if positive is None and sorted(match_labels(labels, [False, True])) != [0, 1]:
         raise InputError(

@@ -5,7 +5,8 @@ from typing import Any, Literal
 import numpy as np
 
 from leastcost.costs import Costs
-from leastcost.errors import InputError, require_choice
+from leastcost.costs.words import quoted
+from leastcost.errors import InputError, notify, require_choice
 from leastcost.evaluation.charges import Actions, Charges
 from leastcost.evaluation.estimates import Difference, Interval, normal_score
 from leastcost.evaluation.inputs import Cases, action_codes, require_rows
@@ -33,17 +34,10 @@ def cost_interval(
     observation. Weights say how many cases a row stands for, so their scale does not matter.
     `options` are those of `coded_interval`.
     """
-    cases = Cases.of(y, costs, data, sample_weight, groups)
+    cases = _cases(y, costs, data, sample_weight, groups)
     taken = action_codes(actions, costs, len(cases))
-    return coded_interval(
-        cases.costs,
-        cases.outcomes,
-        taken,
-        weights=cases.weights,
-        groups=cases.groups,
-        level=level,
-        **options,
-    )
+    options |= cases.sampling
+    return coded_interval(cases.costs, cases.outcomes, taken, level=level, **options)
 
 
 def cost_difference(
@@ -62,18 +56,10 @@ def cost_difference(
 
     The arguments are those of `cost_interval`.
     """
-    cases = Cases.of(y, costs, data, sample_weight, groups)
+    cases = _cases(y, costs, data, sample_weight, groups)
     first, second = (action_codes(taken, costs, len(cases)) for taken in (actions_a, actions_b))
-    return coded_difference(
-        cases.costs,
-        cases.outcomes,
-        first,
-        second,
-        weights=cases.weights,
-        groups=cases.groups,
-        level=level,
-        **options,
-    )
+    options |= cases.sampling
+    return coded_difference(cases.costs, cases.outcomes, first, second, level=level, **options)
 
 
 def bcost(y: Any, actions: Any, costs: Costs, **options: Any) -> Interval:
@@ -121,6 +107,17 @@ def coded_difference(
     return Difference(charges.mean, *_ends(charges, level, **options), level, len(charges.outcomes))
 
 
+def _cases(y: Any, costs: Costs, data: Any, sample_weight: Any, groups: Any) -> Cases:
+    cases = Cases.of(y, costs, data, sample_weight, groups)
+    # No error: a test set without the rare outcome is what the default interval is made for.
+    if len(costs.outcomes) > 1 and cases.outcomes.min() == cases.outcomes.max():
+        notify(
+            f"Every row has the outcome {quoted(costs.outcomes[cases.outcomes[0]])}, so these rows "
+            "do not show how the decisions treat any other."
+        )
+    return cases
+
+
 def _ends(
     charges: Charges,
     level: float,
@@ -162,5 +159,7 @@ def _charges(
         weights = None if weights.min() == weights.max() else weights / weights.max()
     if groups is not None:
         places = np.cumsum(np.bincount(groups) > 0)
+        if places[-1] == 1 < len(groups):
+            raise InputError("All the rows are in one group. An interval needs at least two.")
         groups = None if places[-1] == len(groups) else places[groups] - 1
     return Charges(costs, outcomes, actions, rival, weights, groups)

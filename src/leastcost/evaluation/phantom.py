@@ -10,7 +10,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from leastcost.errors import InputError
 from leastcost.evaluation.charges import Charges
 from leastcost.evaluation.dirichlet import Atoms, upper_quantile
 from leastcost.evaluation.estimates import normal_score
@@ -116,10 +115,6 @@ def _student_score(groups: Atoms, level: float) -> float:
     """The t quantile for the effective number of groups. A few say little of their spread."""
     from scipy.special import stdtrit
 
-    if groups.counts.sum() < 2:
-        raise InputError(
-            "All the rows are in one group, which gives no interval. Give at least two groups."
-        )
     effective = (groups.counts @ groups.weights) ** 2 / (groups.counts @ groups.weights**2)
     freedom = max(effective - 1, 1)
     # The bootstrap divides the squares by n + 1, where the t interval divides them by n - 1.

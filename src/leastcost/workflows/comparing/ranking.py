@@ -106,10 +106,12 @@ class Judge:
         """BDELTACOST's verdict on the first method, on each split's test rows."""
         verdicts: list[Verdict] = []
         for (_, rows), a, b in zip(self.splits, first.held_out, second.held_out, strict=True):
+            if not self._has_two_units(rows):  # A lone row or group is only redrawn as itself.
+                verdicts.append("cannot tell")
+                continue
             arrays = self._arrays(rows, self.groups)
             found = coded_difference(actions_a=a, actions_b=b, method="percentile", **arrays)
-            # A lone row or group can only be redrawn as itself.
-            verdicts.append(found.verdict if self._has_two_units(rows) else "cannot tell")
+            verdicts.append(found.verdict)
         return verdicts
 
     def _result(self, name: str, trials: list[Trial]) -> Result:
