@@ -158,7 +158,6 @@ def test_weights_count_by_their_ratios_and_zero_drops_a_row(rng):
     assert ends(rest) == pytest.approx(ends(found))
 
 
-@pytest.mark.xfail(raises=InputError)
 def test_a_realised_cost_may_be_blank_where_it_did_not_arise():
     data = pd.DataFrame({"amount": [np.nan, 100, np.nan, 300]})
     found = cost_interval([0, 1, 0, 1], [0, 0, 1, 1], BY_AMOUNT, data=data)

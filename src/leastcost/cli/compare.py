@@ -52,12 +52,6 @@ Simplest = Annotated[
     bool, typer.Option("--simplest", help="Find the simplest of the methods that are not beaten.")
 ]
 
-_TESTS = {
-    "corrected": "corrected paired t-tests",
-    "plain": "plain paired t-tests",
-    "bdeltacost": "BDELTACOST on each split",
-}
-
 
 @with_reading_options
 def compare(
@@ -140,24 +134,10 @@ def _drawn_costs(count: int | None, model: str | None, seed: int, has_files: boo
 
 
 def _print_comparison(found: "Comparison") -> None:
-    from leastcost.costs.words import counted, money, quoted
-
-    splits = f"{counted(found.splits, 'split')} of {counted(found.rows, 'row')} ({found.protocol})"
-    if found.measure == "cost":
-        say(f"Mean cost per case{f' in {found.unit}' if found.unit else ''}, on {splits}:")
-    else:
-        say(f"Errors in predicting {quoted(found.target)}, on {splits}:")
     rows = [{**_figures(found, k), **_judgement(found, k)} for k in range(len(found.methods))]
+    say(f"{found.heading}:")
     print_table(list(rows[0]), [list(row.values()) for row in rows])
-    say(*_conclusions(found))
-    if found.baseline_cost is not None:
-        cost = money(found.baseline_cost, found.unit)
-        say(f"The best constant action, {quoted(found.baseline)}, costs {cost} per case.")
-    if found.protocol.startswith("bootstrap"):
-        say("The mean is the 0.632 estimate. The other figures are from the rows out of bag.")
-    if found.pairs and found.splits > 1:
-        allowance = f", allowing for {len(found.pairs)} comparisons" if found.pairs[1:] else ""
-        say(f"The p-values are from {_TESTS[found.test]} against the first{allowance}.")
+    say(*found.conclusions, *found.notes)
 
 
 def _figures(found: "Comparison", rank: int) -> dict[str, str]:
@@ -185,7 +165,7 @@ def _judgement(found: "Comparison", rank: int) -> dict[str, str]:
         return {}
     if rank == 0:
         return {"p": "", "verdict": ""}
-    pair = found.pairs[rank - 1]
+    pair = found.against_best[rank - 1]
     beaten = "dearer" if found.measure == "cost" else "worse"
     return {
         "p": "<0.001" if pair.adjusted_p_value < 0.001 else f"{pair.adjusted_p_value:.3f}",
@@ -193,29 +173,8 @@ def _judgement(found: "Comparison", rank: int) -> dict[str, str]:
     }
 
 
-def _conclusions(found: "Comparison") -> list[str]:
-    from leastcost.costs.words import joined, quoted
-
-    best, better = quoted(found.best.name), "cheaper" if found.measure == "cost" else "better"
-    against = found.pairs[: len(found.methods) - 1]
-    beaten = [quoted(pair.second) for pair in against if pair.verdict == "cheaper"]
-    level = [quoted(pair.second) for pair in against if pair.verdict != "cheaper"]
-    sentences = [f"{best} is {better} than {joined(beaten)}."] if beaten else []
-    if level:
-        sentences.append(f"Cannot tell {best} from {joined(level, 'or')} on these rows.")
-    if any(p.verdict != "cheaper" and p.adjusted_p_value < 1 - found.level for p in against):
-        sentences.append("A small p is not enough where one more expensive error could undo it.")
-    if found.simplest:
-        sentences.append(f"The simplest of the unbeaten methods is {quoted(found.simplest)}.")
-    return sentences
-
-
 def _print_tally(tally: "Tally") -> None:
-    from leastcost.costs.words import counted
-
-    under = f" under {tally.matrices:,} cost matrices" if tally.matrices > 1 else ""
-    tables = counted(len(tally.tables), "table")
-    say(f"Wins-ties-losses on {tables}{under}, by {_TESTS[tally.test]}:")
+    say(f"{tally.heading}:")
     shown = 5 if len(tally.tables) > 1 else 3
     rows = [(r.first, r.second, r.trials, r.tables, f"{r.p_value:.3f}") for r in tally.records]
     header = ("method", "against", "trials", "tables", "sign test p")

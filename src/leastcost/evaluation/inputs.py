@@ -34,9 +34,7 @@ class Cases:
             )
         outcomes = costs.outcome_codes(y)
         n_rows = require_rows(len(outcomes))
-        values = costs.array(data)
-        if costs.columns and len(values) != n_rows:
-            raise InputError(f"y has {n_rows:,} values. Give one for each row of the data.")
+        values = costs.array(data, outcomes=outcomes)
         weights = None if sample_weight is None else row_weights(sample_weight, n_rows)
         return cls(values, outcomes, weights, group_codes(groups, n_rows))
 

@@ -2,8 +2,8 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
-from typing import Any, Literal
+from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 from sklearn.base import clone
@@ -25,47 +25,13 @@ from leastcost.policies.columns import named_columns
 from leastcost.policies.outcomes import classes_under
 from leastcost.tables.keys import group_codes, time_codes
 from leastcost.tables.targets import numbers_of, row_weights
-from leastcost.workflows.comparing.ranking import Judge, Pair, Result
+from leastcost.workflows.comparing.ranking import Judge, Result
+from leastcost.workflows.comparing.results import Comparison
 from leastcost.workflows.comparing.trials import Runner, each_warning_once
 from leastcost.workflows.inputs import History, PathLike, read_history
 from leastcost.workflows.methods import build_model
 
 Methods = Sequence[Any] | Mapping[str, Any]
-
-
-@dataclass(frozen=True)
-class Comparison:
-    """`methods` from the cheapest to the dearest, and `pairs` with the cheaper one first.
-
-    `baseline` is the cheapest constant action. `simplest` is the method with the shortest
-    description among those not shown to be dearer than another, if that was asked for. `judge`
-    holds the `splits`, and the `costs`, `cases`, `weights` and `groups` that scored them.
-    """
-
-    target: str
-    rows: int
-    measure: Literal["cost", "squared error"]
-    unit: str
-    protocol: str
-    splits: int
-    test: str
-    level: float
-    baseline: Any
-    baseline_cost: float | None
-    methods: list[Result]
-    pairs: list[Pair]
-    simplest: str | None
-    judge: Judge = field(repr=False)
-
-    @property
-    def best(self) -> Result:
-        return self.methods[0]
-
-    @property
-    def contenders(self) -> list[str]:
-        """The methods that no other was shown to beat."""
-        beaten = {pair.second for pair in self.pairs if pair.verdict == "cheaper"}
-        return [result.name for result in self.methods if result.name not in beaten]
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,7 @@
 """Win-tie-loss counts between methods, over several tables or cost matrices."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from itertools import combinations
 from typing import Any
 
@@ -11,44 +11,16 @@ from leastcost.evaluation.estimates import Verdict
 from leastcost.evaluation.significance import WinTieLoss, sign_test
 from leastcost.tables.targets import complete_column
 from leastcost.workflows.comparing.comparison import (
-    Comparison,
     Methods,
     Plan,
     comparisons,
     named_methods,
 )
+from leastcost.workflows.comparing.results import TESTS, Comparison, Record, Tally
 from leastcost.workflows.comparing.trials import each_warning_once
 from leastcost.workflows.inputs import History, PathLike, as_costs, is_path
 
 Matrices = Sequence[Costs | PathLike] | Callable[[Any], Sequence[Costs]]
-
-
-@dataclass(frozen=True)
-class Record:
-    """The first method's record against the second: in every trial, and table by table.
-
-    A table goes to the method with more wins on it. Trials on one table share their rows, so
-    `p_value` is the sign test on the tables alone.
-    """
-
-    first: str
-    second: str
-    trials: WinTieLoss
-    tables: WinTieLoss
-    p_value: float
-
-
-@dataclass(frozen=True)
-class Tally:
-    """A record for every two methods. `comparisons` has, for each table, one for each costs."""
-
-    methods: list[str]
-    tables: list[str]
-    matrices: int
-    test: str
-    level: float
-    records: list[Record]
-    comparisons: dict[str, list[Comparison]] = field(repr=False)
 
 
 def compare_many(
@@ -66,7 +38,7 @@ def compare_many(
     `test="bdeltacost"` each split is a trial, and otherwise each comparison is. A learner is
     fitted once a split, however many matrices there are.
     """
-    require_choice("test", test, ["corrected", "plain", "bdeltacost"])
+    require_choice("test", test, TESTS)
     plan = Plan(test="corrected" if test == "bdeltacost" else test, **settings)
     if costs is not None:
         if plan.numeric:
