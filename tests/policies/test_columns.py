@@ -60,6 +60,12 @@ def test_a_row_number_in_a_sorted_file_is_left_out_and_carried_to_the_output(qui
         assert quick(keep=["line"]).fit(X, y).summary_.suspects == ["line"]
 
 
+def test_a_target_left_in_the_table_is_no_feature(quick, payments):
+    X, y = payments(100)
+    table = X.assign(outcome=y)
+    assert quick().fit(table, table["outcome"]).summary_.left_out == {"outcome": "the target"}
+
+
 def test_an_array_has_its_identifier_left_out_and_its_columns_named_by_position(quick, payments):
     X, y = payments(100)
     array = np.c_[np.arange(100), X[["score", "amount", "noise"]]]

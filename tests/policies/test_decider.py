@@ -24,7 +24,7 @@ EXPECTED_FAILURES = {
 
 
 @parametrize_with_checks(
-    [lc.Decider(estimator=Forest(n_estimators=20))],
+    [lc.Decider()],
     expected_failed_checks=lambda _: EXPECTED_FAILURES,
 )
 def test_scikit_learn_checks(estimator, check):

@@ -18,8 +18,14 @@ def donors(n_rows, seed=0, otherwise=0.0):
 @pytest.mark.parametrize("otherwise", [0.0, np.nan, -1.0])
 @pytest.mark.parametrize("settings", [{}, {"ignore": "gift"}])
 def test_a_cost_column_that_gives_the_outcome_away_stops_the_fit(quick, otherwise, settings):
-    with pytest.raises(lc.InputError, match=r"'gift' is the same in every row .* '0'"):
+    with pytest.raises(lc.InputError, match=r"'gift' is the same in every training row .* '0'"):
         quick(MAILING, **settings).fit(*donors(200, otherwise=otherwise))
+
+
+def test_new_costs_cannot_read_such_a_column_either(quick):
+    X, y = donors(200)
+    with pytest.raises(lc.InputError, match="gives the outcome away"):
+        quick(ignore="gift").fit(X, y).decide(X, costs=MAILING)
 
 
 def test_a_column_that_is_constant_by_chance_or_everywhere_or_known_does_not(quick):

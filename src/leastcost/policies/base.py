@@ -18,6 +18,7 @@ from leastcost.modelfile import check
 from leastcost.policies.fingerprint import Fingerprint
 from leastcost.policies.fitting import CostedModel
 from leastcost.policies.influence import DEFAULT_REASONS, SHORTLIST, Trial, reason_columns
+from leastcost.policies.leaks import refuse_giveaways
 from leastcost.policies.profile import Profile
 from leastcost.policies.summary import TrainingSummary, bare_summary, full_summary
 from leastcost.policies.training import Training, values_or_column
@@ -279,6 +280,7 @@ class Policy(CostedModel):
             return self.costs_
         if not self.takes_new_costs:
             raise self._needs_refit("costs")
+        refuse_giveaways(costs, self.giveaways_, self.classes_)
         return costs
 
     def _needs_refit(self, what: str) -> InputError:

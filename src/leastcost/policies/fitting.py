@@ -1,6 +1,5 @@
 """The half of a policy that turns the caller's table into checked `Training` rows."""
 
-from collections.abc import Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field
 from functools import partial
 from typing import Any
@@ -20,10 +19,10 @@ from leastcost.learners.adapter import parts_of
 from leastcost.learners.base import Model
 from leastcost.modelfile import check, check_array
 from leastcost.policies.columns import TARGET, Roles, assign_roles
-from leastcost.policies.leaks import refuse_giveaway
+from leastcost.policies.leaks import giveaways, refuse_giveaways
 from leastcost.policies.outcomes import classes_under, outcome_positions
 from leastcost.policies.realised import Forecasts
-from leastcost.policies.training import Training, prepared, values_or_column
+from leastcost.policies.training import Training, copies_of, prepared, values_or_column
 from leastcost.tables.keys import group_codes, time_codes
 from leastcost.tables.schema import Schema
 from leastcost.tables.table import Table
@@ -40,16 +39,17 @@ class CostedModel(ClassifierMixin, Model):
     """The settings that all policies have, and what they learn whatever their method.
 
     `outcomes_` holds each class's position in `costs_`, and `trained_rates_` its share of the
-    training rows' weight. `transitions_` are learned if the rows were ordered in time.
+    training rows' weight. `giveaways_` are the columns that no costs may read, even new ones.
+    `transitions_` are learned if the rows were ordered in time.
     """
 
     costs: Costs | None = None
     _: KW_ONLY
-    ignore: Sequence[str] = ()
-    keep: Sequence[str] = ()
-    realised: Sequence[str] = ()
-    known: Sequence[str] = ()
-    base_rates: Mapping[Any, Any] | None = None
+    ignore: Any = ()
+    keep: Any = ()
+    realised: Any = ()
+    known: Any = ()
+    base_rates: Any = None
     n_jobs: int | None = None
     random_state: Any = 0
 
@@ -58,6 +58,7 @@ class CostedModel(ClassifierMixin, Model):
     outcomes_: np.ndarray = field(init=False)
     trained_rates_: np.ndarray = field(init=False)
     base_rates_: dict[Any, float] | None = field(init=False)
+    giveaways_: dict[str, int] = field(init=False)
     forecasts_: Forecasts = field(init=False)
     transitions_: Transitions | None = field(init=False)
 
@@ -72,7 +73,7 @@ class CostedModel(ClassifierMixin, Model):
     ) -> tuple[Training, Roles]:
         """Check everything that can be checked before any long work starts."""
         self._refuse_inner_policies()
-        reserved: dict[str, str] = {}
+        reserved = dict.fromkeys(copies_of(y, table), TARGET)
         given = {TARGET: y, "the weight": weight, "the group": groups, "the time": time}
         y, weight, groups, time = (
             values_or_column(values, table, role, reserved) for role, values in given.items()
@@ -143,9 +144,9 @@ class CostedModel(ClassifierMixin, Model):
     def _assign_roles(self, table: Table, y: np.ndarray, reserved: dict[str, str]) -> Roles:
         in_costs = [table.require(name, "which the costs use") for name in self.costs_.columns]
         roles = assign_roles(table, self.get_params(deep=False), in_costs, reserved)
-        for name in in_costs:
-            if name not in roles.realised + roles.known:
-                refuse_giveaway(table.column(name), y, self.classes_)
+        undeclared = [name for name in table.names if name not in roles.realised + roles.known]
+        self.giveaways_ = giveaways(table, undeclared, y)
+        refuse_giveaways(self.costs_, self.giveaways_, self.classes_)
         return roles
 
     def _outcomes(self, costs: Costs) -> np.ndarray:
@@ -165,6 +166,7 @@ class CostedModel(ClassifierMixin, Model):
         check(isinstance(self.transitions_, Transitions | None), "bad transitions")
         check(isinstance(self.forecasts_, Forecasts), "bad forecasts")
         check(self.classes_.shape == (len(self.forecasts_.by_class),), "bad classes")
+        check(set(self.giveaways_.values()) <= set(range(len(self.classes_))), "bad giveaways")
         last_outcome = len(self.costs_.outcomes) - 1
         check_array(self.outcomes_, np.int32, self.classes_.shape, within=(0, last_outcome))
         for rates in (self.trained_rates_, self.rates_):

@@ -2,9 +2,10 @@
 
 import numpy as np
 
+from leastcost.costs import Costs
 from leastcost.errors import InputError, listing, notify
-from leastcost.tables.column import Column
-from leastcost.tables.labels import label_text
+from leastcost.tables.labels import UNMATCHED, label_text, match_labels
+from leastcost.tables.table import Table
 from leastcost.tables.typing import typed
 
 _CHANCE = 1e-3
@@ -15,18 +16,39 @@ _MOST_OF_A_CLASS = 1_000
 _N_BINS = 40
 
 
-def refuse_giveaway(column: Column, y: np.ndarray, classes: np.ndarray) -> None:
-    """Stop at a cost column that is constant under one outcome only, beyond chance."""
-    _, values, counts = np.unique(typed(column).values, return_inverse=True, return_counts=True)
-    for position, label in enumerate(classes):
-        own = values[y == position]
-        if own.min() == own.max() and _chance_all_equal(counts, len(own)) * len(classes) < _CHANCE:
+def giveaways(table: Table, names: list[str], y: np.ndarray) -> dict[str, int]:
+    """The columns that are constant under one class and not in all rows, beyond chance.
+
+    Each comes with that class. Chance is the rows of the class being drawn at random.
+    """
+    by_class = [np.flatnonzero(y == position) for position in range(y.max() + 1)]
+    found = {}
+    for name in names:
+        try:
+            values = typed(table.column(name)).values
+        except InputError:  # An ignored column may hold anything, and no formula can read it.
+            continue
+        for position, rows in enumerate(by_class):
+            if _is_constant(values[rows[:100]]) and _is_constant(values[rows]):
+                counts = np.unique(values, return_counts=True)[1]
+                if _chance_all_equal(counts, len(rows)) * len(by_class) < _CHANCE:
+                    found[name] = position
+                    break
+    return found
+
+
+def refuse_giveaways(costs: Costs, found: dict[str, int], classes: np.ndarray) -> None:
+    """Stop if a formula reads one of the `giveaways`: the decisions would know the outcome."""
+    names = list(found)
+    for position in match_labels(costs.columns, names).tolist():
+        if position != UNMATCHED:
+            name = names[position]
             raise InputError(
-                f"The cost column {column.name!r} is the same in every row whose outcome is "
-                f"{label_text(label)!r}, and differs in others, so it gives the outcome away. "
-                "If it is known only afterwards, such as a loss or a donation, declare it "
-                "realised (--realised). If it really is known when deciding, declare it known "
-                "(--known)."
+                f"The cost column {name!r} is the same in every training row whose outcome is "
+                f"{label_text(classes[found[name]])!r}, and differs in others, so it gives the "
+                "outcome away. If it is known only afterwards, such as a loss or a donation, fit "
+                "with it declared realised (--realised). If it really is known when deciding, "
+                "declare it known (--known)."
             )
 
 
@@ -79,6 +101,10 @@ def _balanced_accuracy(bins: np.ndarray, labels: np.ndarray, sizes: np.ndarray) 
     shares = shares / sizes
     runner_up = np.partition(shares, -2, axis=1)[:, -2, None]
     return float(shares[shares - 1 / sizes > runner_up + 1e-12].sum() / len(sizes))
+
+
+def _is_constant(values: np.ndarray) -> bool:
+    return bool((values == values[0]).all() or np.isnan(values).all())
 
 
 def _chance_all_equal(counts: np.ndarray, n_drawn: int) -> float:

@@ -9,6 +9,7 @@ from leastcost.errors import InputError
 from leastcost.evaluation.folds import Folds
 from leastcost.learners.adapter import new_member, parts_of, seeded
 from leastcost.learners.base import Learner, Model
+from leastcost.tables.column import column_of
 from leastcost.tables.schema import Features
 from leastcost.tables.table import Table
 
@@ -54,6 +55,15 @@ def prepared(model: Any, rng: np.random.Generator, n_jobs: int | None) -> Any:
         if isinstance(part, Model) and part.get_params(deep=False).get("n_jobs", 1) is None:
             part.set_params(n_jobs=n_jobs)
     return seeded(model, rng)
+
+
+def copies_of(y: Any, table: Table) -> list[str]:
+    """The table's column of the same name and values as the series `y`, if it was left in."""
+    name = getattr(y, "name", None)
+    if not (isinstance(name, str) and name in table.names):
+        return []
+    own, given = table.column(name).as_text(), column_of(y, name).as_text()
+    return [name] if own.levels == given.levels and np.array_equal(own.values, given.values) else []
 
 
 def values_or_column(given: Any, table: Table, role: str, reserved: dict[str, str]) -> Any:
