@@ -19,7 +19,10 @@ def restored(cls: type, attributes: dict[str, Any]) -> Any:
     what = NAMES[cls]
     for name, value in attributes.items():
         check(_may_be_stored(cls, name), f"a {what} has a forbidden attribute")
-        check(conforms(value, _annotations(cls).get(name)), f"a {what} has a bad {name}")
+        # An estimator's parameters are whatever its user gave, and `fit` is what judges them.
+        is_parameter = hasattr(cls, "get_params") and not name.endswith("_")
+        annotation = Any if is_parameter else _annotations(cls).get(name, Any)
+        check(conforms(value, annotation), f"a {what} has a bad {name}")
     if is_dataclass(cls):
         check(attributes.keys() >= {f.name for f in fields(cls)}, f"a {what} is incomplete")
     instance: Any = object.__new__(cls)

@@ -36,7 +36,7 @@ def match_labels(found: Sequence[Any], stored: Sequence[Any]) -> np.ndarray:
     stored_texts = [label_text(label) for label in stored]
     exact = {text: position for position, text in enumerate(stored_texts)}
     positions = np.array([exact.get(text, UNMATCHED) for text in found_texts], dtype=np.int32)
-    for key in (tidied, folded, _numeric_value, yes_or_no):
+    for key in (tidied, folded, identity, _numeric_value, yes_or_no):
         unmatched = np.flatnonzero(positions == UNMATCHED)
         if not unmatched.size or (key is yes_or_no and not _are_answers(stored_texts)):
             break
@@ -60,9 +60,11 @@ def folded(text: str) -> str:
 def identity(text: str) -> str:
     """What spellings of one category share, when there is no stored list to match them to.
 
-    Case is dropped unless it seems to carry meaning: in hId beside hid, or Aa beside AA.
+    A final full stop is dropped. So is case, unless it seems to carry meaning: in hId beside
+    hid, or Aa beside AA.
     """
     text = tidied(text)
+    text = text.removesuffix(".") if text[-2:-1].isalpha() else text
     lower = text.casefold()
     is_one_letter = len(lower) <= 2 and lower[:1] == lower[-1:] and lower not in _YES_OR_NO
     return text if is_one_letter or text[:1].islower() else lower

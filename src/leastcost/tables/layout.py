@@ -12,7 +12,7 @@ import polars as pl
 from leastcost.errors import InputError, listing, notify
 from leastcost.tables.numerals import is_number, numeral
 from leastcost.tables.options import Options
-from leastcost.tables.spelling import is_value_gap
+from leastcost.tables.spelling import is_gap, is_value_gap
 from leastcost.tables.typing import is_value
 
 PADDING = " \t\r\n\x00\x1a\u00a0\u200b\ufeff\u3000"
@@ -247,14 +247,16 @@ def _check_lengths(cells: Cells, header: Row, short: dict[int, int]) -> None:
 
 def _check_under_header(cells: Cells) -> None:
     rows = [cells.row(position) for position in range(min(len(cells.lines), 4))]
-    if len(rows) < 3 or any(map(is_value, rows[0])):
+    if len(rows) < 2 or any(map(is_value, rows[0])):
         return
-    over_values = [top for top, *below in zip(*rows, strict=True) if all(map(is_value, below))]
+    columns = zip(*rows, strict=True)
+    over_values = [top for top, *below in columns if top and any(map(is_value, below))]
     words = [top for top in over_values if not is_value_gap(top)]
-    if len(words) > 1 or (words and 2 * _n_filled(rows[0]) <= len(rows[0])):
+    is_sparse = len(over_values) == _n_filled(rows[0]) < len(rows[0])
+    if len(words) > 1 or (is_sparse and not all(map(is_gap, over_values))):
         raise InputError(
             f"Line {cells.lines[0]} looks like a row of units or a second header: "
-            f"{listing(words)}. Delete it, or say which line names the columns with --header-row."
+            f"{listing(over_values)}. Delete it, or say which line names the columns with --header-row."
         )
 
 
