@@ -9,6 +9,7 @@ from scipy.optimize import linear_sum_assignment, linprog
 import leastcost as lc
 from leastcost.decisions import assignment
 from leastcost.decisions.assignment import cheapest_assignment
+from leastcost.decisions.limits import allocate
 
 REVIEWING = lc.Costs(do={"approve": {"ok": 0, "fraud": "amount"}, "review": 1})
 
@@ -116,3 +117,16 @@ def test_limits_are_counted_in_each_group(per):
 def test_unusable_limits_are_refused(limits, per, message):
     with pytest.raises(lc.InputError, match=message):
         review([0.5, 0.5], 10, limits, per, day=["a", "b"], gappy=["a", None])
+
+
+@pytest.mark.parametrize(("limit", "cases"), [("10%", 550), (300, 300)])
+def test_with_weights_limits_count_the_cases_that_rows_stand_for(limit, cases):
+    weights, gains = np.tile([1.0, 10], 500), np.random.default_rng(0).random(1000)
+    gains[weights == 1] += 0.5
+    chosen, plan = allocate(
+        np.c_[gains, gains * 0], ["pass", "check"], {"check": limit}, None, weights
+    )
+    assert weights[chosen == 1].sum() == pytest.approx(cases, abs=5)
+    assert gains[chosen == 1].min() > gains[chosen == 0].max()
+    assert plan.used.tolist() == [[5500 - cases, cases]]
+    assert list(plan.unconstrained) == [True, False]

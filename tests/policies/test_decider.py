@@ -88,6 +88,12 @@ def test_a_missing_column_is_named_and_a_new_category_is_counted(model, payments
     assert len(notices) == 1
 
 
+def test_outcomes_in_another_order_than_their_rows_are_pointed_out(quick, payments):
+    X, y = payments(50)
+    with pytest.warns(lc.Notice, match="same index in different orders"):
+        quick().fit(X.sort_values("amount"), y)
+
+
 def test_no_rows_give_no_decisions(model, payments):
     assert model.decide(payments(5)[0][:0], limits={"review": 1}, reasons=True).empty
 
@@ -174,6 +180,13 @@ def test_rows_sampled_by_outcome_are_put_right(quick, payments, costs, how):
         assert model.summary_.cost.estimate == pytest.approx(-model.score(new, outcomes), rel=0.2)
     if how == "saved":
         assert model.score(sample, "y") == pytest.approx(model.score(new, outcomes), rel=0.2)
+
+
+def test_later_dates_do_not_mislead_the_estimate_of_the_rates(quick, payments):
+    X, y = payments(12_000)
+    X["day"] = np.r_[np.arange(6000) // 200, np.full(6000, 2000)].astype("datetime64[D]")
+    decisions = quick().fit(X[:6000], y[:6000]).decisions(X[6000:], base_rates="estimate")
+    assert decisions.base_rates["fraud"] == pytest.approx((y == "fraud").mean(), abs=0.03)
 
 
 def test_groups_keep_a_memoriser_honest():

@@ -10,8 +10,6 @@ from leastcost.decisions.named import positions_of
 from leastcost.errors import InputError, listing, notify
 from leastcost.tables.labels import label_text
 
-ESTIMATE = "estimate"
-
 SUM_TOLERANCE = 2e-3  # Rates typed to three places, such as thirds, still sum to 1.
 _MOST_ROUNDS = 2_000
 _CONVERGED = 1e-9
@@ -83,14 +81,32 @@ def corrected(
     probabilities: np.ndarray, outcomes: Sequence[Any], trained: np.ndarray, base_rates: Any
 ) -> tuple[np.ndarray, dict[Any, float]]:
     """Probabilities at `base_rates`, which is a mapping or "estimate", and the rates used."""
-    if isinstance(base_rates, str) and base_rates == ESTIMATE:
-        rates = estimated_rates(probabilities, trained)
-        result = shifted(probabilities, trained, rates)
-        _report_estimate(result, outcomes, rates)
-    else:
-        rates = rates_of(base_rates, outcomes, trained)
-        result = shifted(probabilities, trained, rates)
-    return result, dict(zip(outcomes, rates.tolist(), strict=True))
+    if asks_for_estimate(base_rates):
+        base_rates = reported_estimate(probabilities, outcomes, trained)
+    rates = rates_of(base_rates, outcomes, trained)
+    return shifted(probabilities, trained, rates), dict(zip(outcomes, rates.tolist(), strict=True))
+
+
+def asks_for_estimate(base_rates: Any) -> bool:
+    return isinstance(base_rates, str) and base_rates == "estimate"
+
+
+def reported_estimate(
+    probabilities: np.ndarray, outcomes: Sequence[Any], trained: np.ndarray
+) -> dict[Any, float]:
+    """The `estimated_rates`, with a notice of them and of whether the batch can support them."""
+    rates = estimated_rates(probabilities, trained)
+    information = ((shifted(probabilities, trained, rates) - rates) ** 2).sum(axis=0)
+    rough = ((1 - rates) ** 2 > _ROUGH**2 * information) & (rates > 0)
+    found = ", ".join(f"{label_text(o)} {r:.2%}" for o, r in zip(outcomes, rates, strict=True))
+    message = f"Base rates estimated from {len(probabilities):,} rows: {found}."
+    if rough.any():
+        message += (
+            f" The estimate for {_listed(outcomes, rough)} is rough, since the rows are few or say "
+            "little about it. Give the true rates if you know them."
+        )
+    notify(message)
+    return dict(zip(outcomes, rates.tolist(), strict=True))
 
 
 def observed_rates(outcomes: np.ndarray, weights: np.ndarray, n_outcomes: int) -> np.ndarray:
@@ -126,21 +142,6 @@ def _rate(value: Any, place: str) -> float:
     if not (isinstance(rate, Real) and 0 <= float(rate) <= 1):
         raise InputError(f"{place} is {value!r}. Give a share, such as 0.01 or '1%'.")
     return float(rate)
-
-
-def _report_estimate(probabilities: np.ndarray, outcomes: Sequence[Any], rates: np.ndarray) -> None:
-    """State the estimate, and whether the batch holds enough information to trust it."""
-    information = ((probabilities - rates) ** 2).sum(axis=0)
-    rough = ((1 - rates) ** 2 > _ROUGH**2 * information) & (rates > 0)
-    found = ", ".join(f"{label_text(o)} {r:.2%}" for o, r in zip(outcomes, rates, strict=True))
-    doubt = (
-        f" The estimate for {_listed(outcomes, rough)} is rough, since the rows are few or say "
-        "little about it. Give the true rates if you know them."
-    )
-    notify(
-        f"Base rates estimated from {len(probabilities):,} rows: {found}."
-        + doubt * bool(rough.any())
-    )
 
 
 def ratios(above: np.ndarray, below: np.ndarray) -> np.ndarray:

@@ -17,6 +17,10 @@ from leastcost.tables.table import Table
 from leastcost.tables.targets import complete_column
 
 _LIMIT = re.compile(r"(?P<rows>\d{1,18})|(?P<percent>\d{1,3}(\.\d{0,18})?|\.\d{1,18}) ?%")
+_NO_END = 10**18
+# Weighted rows are solved as this many copies each, on average and within bounds.
+_COPIES_PER_ROW = 100
+_COPIES = (100_000, 5_000_000)
 
 
 @dataclass(frozen=True)
@@ -43,24 +47,63 @@ class Allocation:
 
 
 def allocate(
-    expected: np.ndarray, actions: Sequence[Any], limits: Any, per: Column | None = None
+    expected: np.ndarray,
+    actions: Sequence[Any],
+    limits: Any,
+    per: Column | None = None,
+    weights: np.ndarray | None = None,
 ) -> tuple[np.ndarray, Allocation]:
-    """Each row's action under the limits, given expected costs of shape (rows, actions)."""
+    """Each row's action under the limits, given expected costs of shape (rows, actions).
+
+    With `weights`, the limits count the cases that the rows stand for.
+    """
+    by_action = parsed_limits(limits, actions)
+    if weights is None or (weights == 1).all():
+        return _allocate_rows(expected, by_action, per)
+    return _allocate_cases(expected, by_action, per, weights)
+
+
+def _allocate_rows(
+    expected: np.ndarray, limits: dict[int, int | Fraction], per: Column | None, scale: float = 1
+) -> tuple[np.ndarray, Allocation]:
+    """Every `scale` rows make one case."""
     from leastcost.decisions.assignment import cheapest_assignment
 
-    by_action = parsed_limits(limits, actions)
     row_groups = np.zeros(len(expected), dtype=np.int32) if per is None else per.values
     names = () if per is None else per.levels
     sizes = np.bincount(row_groups, minlength=1 if per is None else len(names))
-    capacity = np.repeat(sizes[:, None], len(actions), axis=1)
-    for action, limit in by_action.items():
-        capacity[:, action] = limit if isinstance(limit, int) else _share_of(sizes, limit)
+    capacity = np.repeat(sizes[:, None], expected.shape[1], axis=1)
+    for action, limit in limits.items():
+        is_share = isinstance(limit, Fraction)
+        capacity[:, action] = _share_of(sizes, limit) if is_share else min(limit * scale, _NO_END)
     within_reach = np.minimum(capacity, sizes[:, None])
-    _require_room(within_reach.sum(axis=1), sizes, names)
+    _require_room(within_reach.sum(axis=1) / scale, sizes / scale, names)
     chosen, worth = cheapest_assignment(expected, within_reach, None if per is None else row_groups)
     used = np.zeros_like(capacity)
     np.add.at(used, (row_groups, chosen), 1)
-    return chosen, Allocation(names, row_groups, tuple(by_action), capacity, used, worth)
+    return chosen, Allocation(names, row_groups, tuple(limits), capacity, used, worth)
+
+
+def _allocate_cases(
+    expected: np.ndarray, limits: dict[int, int | Fraction], per: Column | None, weights: np.ndarray
+) -> tuple[np.ndarray, Allocation]:
+    """Solve on copies of each row in proportion to its weight, and take its middle copy's action.
+
+    A row cannot be split, so the limits are met to within a row's weight.
+    """
+    scale = np.clip(_COPIES_PER_ROW * len(weights), *_COPIES) / weights.sum()
+    copies = np.maximum(np.diff(np.round(np.cumsum(weights) * scale), prepend=0), 1).astype(np.intp)
+    rows = np.repeat(np.arange(len(weights)), copies)
+    chosen, plan = _allocate_rows(expected[rows], limits, per and per.take(rows), scale)
+    middles = np.cumsum(copies) - (copies + 1) // 2
+    used, capacity = (
+        np.minimum(counts / scale, _NO_END).round().astype(np.int64)
+        for counts in (plan.used, plan.capacity)
+    )
+    has_room_for_all = plan.capacity >= plan.used.sum(axis=1, keepdims=True)
+    capacity = np.maximum(capacity, has_room_for_all * used.sum(axis=1, keepdims=True))
+    plan = replace(plan, row_groups=plan.row_groups[middles], capacity=capacity, used=used)
+    return chosen[middles], plan
 
 
 def parsed_limits(limits: Any, actions: Sequence[Any]) -> dict[int, int | Fraction]:
@@ -124,7 +167,7 @@ def _limit(value: Any, action: str) -> int | Fraction:
     )
 
 
-def _share_of(sizes: np.ndarray, share: Fraction) -> np.ndarray:
+def _share_of(sizes: np.ndarray, share: int | Fraction) -> np.ndarray:
     """Rounded down, in whole numbers: as floats, 29% of 100 rows would be 28."""
     return (sizes.astype(object) * share.numerator // share.denominator).astype(np.int64)
 
@@ -134,6 +177,6 @@ def _require_room(slots: np.ndarray, sizes: np.ndarray, names: tuple[str, ...]) 
         group = short.argmax()
         where = f" of {names[group]!r}" if names else ""
         raise InputError(
-            f"The limits cannot be met: they leave {slots[group]:,} slots for the "
-            f"{sizes[group]:,} rows{where}. Raise them, or leave one action without a limit."
+            f"The limits cannot be met: they leave {slots[group]:,.0f} slots for the "
+            f"{sizes[group]:,.0f} rows{where}. Raise them, or leave one action without a limit."
         )

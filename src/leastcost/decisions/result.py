@@ -50,8 +50,17 @@ class Decisions:
         """Codes of actions as a column for a frame, which is text if any label is."""
         return _labelled(actions, self.action_labels)
 
-    def limited(self, limits: Any, per: Any = None, table: Table | None = None) -> "Decisions":
-        """The best decisions that keep within `limits`, counted in each group of `per`."""
+    def limited(
+        self,
+        limits: Any,
+        per: Any = None,
+        table: Table | None = None,
+        weights: np.ndarray | None = None,
+    ) -> "Decisions":
+        """The best decisions that keep within `limits`, counted in each group of `per`.
+
+        With `weights`, as in evaluating a sample, limits count the cases that rows stand for.
+        """
         if limits is None or (isinstance(limits, dict) and not limits):
             if per is not None:
                 raise InputError("per says how limits are counted, but there are none. Give some.")
@@ -65,7 +74,7 @@ class Decisions:
                 "action. Use one that gives probabilities, such as the default."
             )
         groups = None if per is None else groups_of(per, table, len(losses))
-        actions, allocation = allocate(losses, self.costs.actions, limits, groups)
+        actions, allocation = allocate(losses, self.costs.actions, limits, groups, weights)
         if self.expected is None:
             allocation = replace(allocation, slot_worth=None)
         return replace(self, actions=actions, allocation=allocation)

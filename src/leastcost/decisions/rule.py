@@ -19,20 +19,20 @@ def expected_costs(probabilities: np.ndarray, costs: np.ndarray) -> np.ndarray:
     """
     expected = np.empty((len(probabilities), costs.shape[2]))
     for rows in row_blocks(len(expected), _BLOCK_ROWS):
-        block = costs[rows] if len(costs) > 1 else costs
-        values = _weighted_sums(probabilities[rows], block)
-        error = _ROUNDING * _weighted_sums(probabilities[rows], np.abs(block))
+        block = np.ascontiguousarray((costs[rows] if len(costs) > 1 else costs).transpose(1, 2, 0))
+        chances = np.ascontiguousarray(probabilities[rows].T)
+        values = _weighted_sums(chances, block)
+        error = _ROUNDING * _weighted_sums(chances, np.abs(block))
         tied = values - error <= (values + error).min(axis=0)
         expected[rows] = np.where(tied, values.min(axis=0), values).T
     return expected
 
 
 def _weighted_sums(probabilities: np.ndarray, costs: np.ndarray) -> np.ndarray:
-    """As (actions, rows), since NumPy is slow along a short last axis.
+    """As (actions, rows). Rows come last in all three, since NumPy is slow along a short axis.
 
     A matrix product would round a row differently from one batch to the next.
     """
-    sums = np.zeros((costs.shape[2], len(probabilities)))
-    for outcome in range(costs.shape[1]):
-        sums += costs[:, outcome].T * probabilities[:, outcome]
-    return sums
+    sums = sum(cost * chance for cost, chance in zip(costs, probabilities, strict=True))
+    # An action that always costs 4 must not come out at 3.9999999999999996.
+    return np.where((costs == costs[0]).all(axis=0), costs[0], sums)

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from leastcost.costs import Costs
-from leastcost.decisions.base_rates import shifted
+from leastcost.decisions.base_rates import asks_for_estimate, reported_estimate, shifted
 from leastcost.decisions.bayes import bayes_decisions
 from leastcost.decisions.result import Decisions
 from leastcost.decisions.rule import expected_costs
@@ -91,12 +91,17 @@ class Decider(Policy):
         chain: Chain | None = None,
     ) -> Decisions:
         foreseen = self.forecasts_.foreseen(costs, self._outcomes(costs), table, features)
+        rates = self._by_outcome(self.rates_, costs)
+        if asks_for_estimate(base_rates) and self.profile_ is not None and chain is None:
+            as_if_then = self._probabilities(self.profile_.backdated(table, features))
+            by_outcome = self._by_outcome(as_if_then, costs, axis=1)
+            base_rates = reported_estimate(by_outcome, costs.outcomes, rates)
         decisions = bayes_decisions(
             self._by_outcome(self._probabilities(features), costs, axis=1),
             self._by_outcome(foreseen, costs, axis=1),
             costs,
             self._action_labels(costs),
-            self._by_outcome(self.rates_, costs),
+            rates,
             base_rates,
             chain,
         )

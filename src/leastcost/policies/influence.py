@@ -13,7 +13,7 @@ from leastcost import progress
 from leastcost.decisions.result import Decisions
 from leastcost.engine.threads import row_blocks
 from leastcost.errors import InputError
-from leastcost.policies.profile import ColumnProfile, Profile, encoded
+from leastcost.policies.profile import ColumnProfile, Profile, replaced
 from leastcost.tables.column import Column
 from leastcost.tables.schema import Features
 from leastcost.tables.table import Table
@@ -43,14 +43,7 @@ class Trial:
 
     def with_column(self, profile: ColumnProfile, column: Column) -> Decisions:
         """The decisions, were a column to hold other values."""
-        name = self.table.require(profile.name, "which deciding reads")
-        table, features = self.table.with_columns({name: column}), self.features
-        reads = [type.name == profile.name for type in features.schema.feature_types]
-        if any(reads) and features.source is not None:
-            columns = features.columns.copy()
-            columns[reads] = encoded(profile.type, table)
-            source = features.source.with_columns({name: column})
-            features = replace(features, columns=columns, source=source)
+        table, features = replaced(self.table, self.features, profile, column)
         try:
             return self.decide(table, features)
         except InputError:  # A formula such as log(limit - balance) fails on mixed rows.

@@ -31,9 +31,8 @@ def learned_rates(learner: Learner, training: Training) -> np.ndarray:
     past = np.average(pasts, axis=0, weights=[weights[test].sum() for _, test in folds])
     explained = np.array([rates, future, shifted(rates[None], past, future)[0]])
     found = _carried_rates(learner, training, rates)
-    # Half a row keeps a class that the folds miss from being ruled out.
-    least = np.maximum(explained.min(axis=0), np.minimum(rates, 0.5 / len(y)))
-    bounded = np.clip(found, least, explained.max(axis=0))
+    bounded = np.clip(found, explained.min(axis=0), explained.max(axis=0))
+    bounded = np.where(bounded > 0, bounded, rates)
     return bounded / bounded.sum()
 
 

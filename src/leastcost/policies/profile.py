@@ -22,6 +22,7 @@ _ROWS_FOR_EDGES = 20_000
 # Edges lie just off the values, which may come back rounded to float32.
 _SLACK = 1e-6
 _SURELY_SHORTLISTED = 1e300
+_GOLDEN_RATIO = (1 + 5**0.5) / 2  # Its multiples spread evenly over any run of rows.
 
 # A column has moved if some share has changed by this much, and by more than chance allows.
 _FAR = 0.1
@@ -125,6 +126,21 @@ class Profile:
             found[c.name] if c.name in found else encoded(c.type, table)[0] for c in self.columns
         ]
 
+    def backdated(self, table: Table, features: Features) -> Features:
+        """The rows with their dates spread over the training period, on the same weekday and hour.
+
+        Estimating base rates assumes that only the rates have changed, but dates always have.
+        """
+        turns = np.arange(len(table)) * _GOLDEN_RATIO % 1
+        for column, days in zip(features.schema.columns, by_column(features), strict=True):
+            if column.kind == "date":
+                profile = self.of_columns([column.name]).columns[0]
+                below = np.cumsum(profile.shares.mean(axis=0)[_NUMBERS:-1])
+                targets = np.interp(turns * below[-1], below, profile.edges) if below.size else days
+                moved = Column(column.name, "date", days + 7 * np.round((targets - days) / 7))
+                table, features = replaced(table, features, profile, moved)
+        return features
+
     def report_drift(self, table: Table, features: Features, rates: np.ndarray) -> None:
         """Issue a notice if columns have moved far, given the classes' rates in these rows."""
         if len(table) < _FEWEST_ROWS:
@@ -169,6 +185,21 @@ def encoded(type: ColumnType, table: Table) -> np.ndarray:
     """The features that one column gives."""
     name = table.require(type.name, "which deciding reads")
     return Schema((type,)).encode(table.select([name])).columns
+
+
+def replaced(
+    table: Table, features: Features, profile: ColumnProfile, column: Column
+) -> tuple[Table, Features]:
+    """The same rows with other values in one column, which need not be a feature."""
+    name = table.require(profile.name, "which deciding reads")
+    table = table.with_columns({name: column})
+    reads = [type.name == profile.name for type in features.schema.feature_types]
+    if any(reads) and features.source is not None:
+        columns = features.columns.copy()
+        columns[reads] = encoded(profile.type, table)
+        source = features.source.with_columns({name: column})
+        features = replace(features, columns=columns, source=source)
+    return table, features
 
 
 def _cuts(values: np.ndarray, weights: np.ndarray) -> tuple[np.ndarray, float]:

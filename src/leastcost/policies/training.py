@@ -5,11 +5,11 @@ from typing import Any
 
 import numpy as np
 
-from leastcost.errors import InputError
+from leastcost.errors import InputError, notify
 from leastcost.evaluation.folds import Folds
 from leastcost.learners.adapter import new_member, parts_of, seeded
 from leastcost.learners.base import Learner, Model
-from leastcost.tables.column import column_of
+from leastcost.tables.column import column_of, is_instance
 from leastcost.tables.schema import Features
 from leastcost.tables.table import Table
 
@@ -69,9 +69,20 @@ def copies_of(y: Any, table: Table) -> list[str]:
 def values_or_column(given: Any, table: Table, role: str, reserved: dict[str, str]) -> Any:
     """`given`, or the column that it names, which is then noted in `reserved`."""
     if not isinstance(given, str):
+        _check_order(given, table, role)
         return given
     name = table.require(given, f"named as {role}")
     if not table.named:
         raise InputError(f"An array has no column names. Give the values for {role}.")
     reserved[name] = role
     return table.select([name]).native()[name]
+
+
+def _check_order(values: Any, table: Table, role: str) -> None:
+    if table.index is None or not is_instance(values, "pandas", "Series"):
+        return
+    if not values.index.equals(table.index) and values.index.isin(table.index).all():
+        notify(
+            f"The table and {role} have the same index in different orders. Rows are matched by "
+            "position; if they should match by index, give values.loc[X.index]."
+        )
