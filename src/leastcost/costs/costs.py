@@ -101,6 +101,7 @@ class Costs:
     @classmethod
     def unit_errors(cls, labels: Sequence[Any]) -> "Costs":
         """Every error costs 1."""
+        labels = _distinct(labels, "outcome")
         return cls.matrix(1 - np.eye(len(labels)), labels=labels, rows="outcome")
 
     @property

@@ -3,6 +3,7 @@
 Columns in plain notation are converted by polars, with the result that those rules would give.
 """
 
+import re
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, replace
 
@@ -23,7 +24,7 @@ from leastcost.tables.typing import (
     sample_positions,
 )
 
-_ISO_FORMATS = {10: "%Y-%m-%d", 16: "%Y-%m-%d %H:%M", 19: "%Y-%m-%d %H:%M:%S"}
+_ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d(?:([T ])\d\d:\d\d(:\d\d(\.\d+)?)?(Z|\+00:00)?)?")
 _FORMULA_GUARDS = r"""^'([-=+@])|^="(.*)"$"""
 _MANY_CATEGORIES = 2_000
 
@@ -120,8 +121,8 @@ def _plain(
     """Whole numbers, evident decimals or ISO dates with their spelling, if all cells are such."""
     if not sample:
         return None
-    if kind != "number" and sample[0][4:5] == "-" and len(sample[0]) in _ISO_FORMATS:
-        return _iso_dates(series, sample[0])
+    if kind != "number" and (example := _ISO_DATE.fullmatch(sample[0])):
+        return _iso_dates(series, example)
     if kind == "date" or not all(map(is_number, sample)):
         return None
     numerals = [numeral(text) for text in sample]
@@ -149,13 +150,15 @@ def _may_be_codes(text: pl.Series, numbers: pl.Series) -> bool:
     return text.filter(text.str.starts_with("0")).str.contains(r"^0\d+$").any()
 
 
-def _iso_dates(series: pl.Series, example: str) -> tuple[pl.Series, str] | None:
-    pattern = _ISO_FORMATS[len(example)].replace(" ", "T" if "T" in example else " ")
+def _iso_dates(series: pl.Series, example: re.Match[str]) -> tuple[pl.Series, str] | None:
+    between, seconds, fraction, zone = example.groups("")
+    clock = f"{between}%H:%M{seconds and ':%S'}{fraction and '%.f'}{zone}"
+    pattern = "%Y-%m-%d" + (between and clock)
     dates = series.str.to_datetime(pattern, time_unit="us", strict=False, cache=False)
     is_whole = dates.null_count() == series.null_count()
-    if not is_whole or (series.str.len_bytes() != len(example)).any():
+    if not is_whole or (series.str.len_bytes() != len(example[0])).any():
         return None
-    return _dates_if_midnight(dates), ""
+    return _dates_if_midnight(dates.dt.replace_time_zone(None)), ""
 
 
 def _dates_if_midnight(times: pl.Series) -> pl.Series:

@@ -36,7 +36,7 @@ def match_labels(found: Sequence[Any], stored: Sequence[Any]) -> np.ndarray:
     stored_texts = [label_text(label) for label in stored]
     exact = {text: position for position, text in enumerate(stored_texts)}
     positions = np.array([exact.get(text, UNMATCHED) for text in found_texts], dtype=np.int32)
-    for key in (tidied, folded, identity, _numeric_value, yes_or_no):
+    for key in (tidied, folded, _without_stop, _numeric_value, yes_or_no):
         unmatched = np.flatnonzero(positions == UNMATCHED)
         if not unmatched.size or (key is yes_or_no and not _are_answers(stored_texts)):
             break
@@ -63,11 +63,10 @@ def identity(text: str) -> str:
     A final full stop is dropped. So is case, unless it seems to carry meaning: in hId beside
     hid, or Aa beside AA.
     """
-    text = tidied(text)
-    text = text.removesuffix(".") if text[-2:-1].isalpha() else text
-    lower = text.casefold()
+    text, lower = tidied(text), _without_stop(text)
     is_one_letter = len(lower) <= 2 and lower[:1] == lower[-1:] and lower not in _YES_OR_NO
-    return text if is_one_letter or text[:1].islower() else lower
+    is_mixed = text[:1].islower() and not text.islower()
+    return text if is_one_letter or is_mixed else lower
 
 
 def yes_or_no(text: str) -> bool | None:
@@ -90,6 +89,11 @@ def unique_positions(texts: Sequence[str], key: Callable[[str], Hashable]) -> di
     for position, text in enumerate(texts):
         positions[key(text)].append(position)
     return {k: found[0] for k, found in positions.items() if k is not None and len(found) == 1}
+
+
+def _without_stop(text: str) -> str:
+    text = folded(text)
+    return text.removesuffix(".") if text[-2:-1].isalpha() else text
 
 
 def _are_answers(texts: list[str]) -> bool:

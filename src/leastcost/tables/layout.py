@@ -256,7 +256,7 @@ def _check_under_header(cells: Cells) -> None:
     if len(words) > 1 or (is_sparse and not all(map(is_gap, over_values))):
         raise InputError(
             f"Line {cells.lines[0]} looks like a row of units or a second header: "
-            f"{listing(over_values)}. Delete it, or say which line names the columns with --header-row."
+            f"{listing(over_values)}. Delete it, or give the header's line with --header-row."
         )
 
 
@@ -264,7 +264,9 @@ def _named(cells: Cells, header: Row) -> Cells:
     columns, positions = [], []
     for position, (name, column) in enumerate(zip(header, cells.text, strict=False)):
         if name or (column.str.strip_chars(PADDING) != "").any():
-            columns.append(column.alias(name or f"column {position + 1}"))
+            columns.append(
+                column.alias(re.sub("^'(?=[-=+@])", "", name) or f"column {position + 1}")
+            )
             positions.append(position)
     repeated = [name for name, count in Counter(c.name for c in columns).items() if count > 1]
     if repeated:

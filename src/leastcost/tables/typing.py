@@ -48,7 +48,9 @@ def typed(column: Column) -> Column:
     if column.kind != "text" or column.declared:
         return column
     # Whoever stored a few plain whole numbers as text meant them as categories.
-    are_labels = len(column.levels) <= _FEW_WORDS and all(map(str.isdecimal, column.levels))
+    are_labels = len(column.levels) <= _FEW_WORDS and all(
+        level.removeprefix("-").isdecimal() for level in column.levels
+    )
     found = [] if are_labels or column.spelling == "text" else readings(column)
     return chosen(column, found) if found else tidy_categories(column)
 
@@ -180,7 +182,7 @@ def _are_categories(texts: list[str], counts: np.ndarray, is_word: np.ndarray) -
     share = counts[is_word].sum() / counts.sum()
     if share == 0 or share >= 0.5:
         return bool(share)
-    is_scale = len(texts) <= _FEW_CATEGORIES and share >= 0.05 and counts[is_word].min() > 1
+    is_scale = len(texts) <= _FEW_CATEGORIES and share >= 0.02 and counts[is_word].min() > 1
     are_whole = all(text.strip().isdecimal() for text in compress(texts, ~is_word))
     return bool(are_whole and (is_scale or is_word.sum() > _FEW_WORDS))  # As 1, 2, 3+ or A17, 18.
 
