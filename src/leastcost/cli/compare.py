@@ -79,12 +79,14 @@ def compare(
     numeric: options.Numeric = None,
     jobs: options.Jobs = None,
     seed: options.Seed = 0,
+    report: options.Report = None,
     json: options.Json = False,
     *,
     reading: Reading,
 ) -> None:
     """Run methods on the same splits of a table, and say which is really cheapest."""
     from leastcost.evaluation.protocols import Protocol
+    from leastcost.report import check_report_path
     from leastcost.workflows.comparing import compare as compare_on_one
     from leastcost.workflows.comparing import compare_many
 
@@ -107,17 +109,23 @@ def compare(
         "random_state": seed,
         "reading": reading,
     }
+    if report:
+        check_report_path(report, *data, *(costs or ()))
     drawn = _drawn_costs(random_costs, cost_model, seed, has_files=bool(costs))
-    if len(data) > 1 or len(costs or ()) > 1 or drawn or test == "bdeltacost":
-        if simplest:
-            raise InputError("--simplest is for one table under one costs file. Leave it out.")
-        with working():
-            tally = compare_many(data, method, costs=drawn or costs, **settings)
-        (print_json if json else _print_tally)(tally)
-    else:
-        with working():
-            found = compare_on_one(data[0], method, costs=costs[0] if costs else None, **settings)
-        (print_json if json else _print_comparison)(found)
+    is_tally = len(data) > 1 or len(costs or ()) > 1 or drawn or test == "bdeltacost"
+    if is_tally and simplest:
+        raise InputError("--simplest is for one table under one costs file. Leave it out.")
+    with working():
+        found: Any = (
+            compare_many(data, method, costs=drawn or costs, **settings)
+            if is_tally
+            else compare_on_one(data[0], method, costs=costs[0] if costs else None, **settings)
+        )
+    (print_json if json else _print_tally if is_tally else _print_comparison)(found)
+    if report:  # After printing, so that a full disk does not lose a long run's result.
+        found.report().save(report)
+        if not json:
+            say(f"Wrote {report}.")
 
 
 def _drawn_costs(count: int | None, model: str | None, seed: int, has_files: bool) -> Any:

@@ -16,6 +16,9 @@ def demo(
         Path | None,
         typer.Option(metavar="FOLDER", help="Just write the demo's tables and costs there."),
     ] = None,
+    report: Annotated[
+        Path, typer.Option(metavar="FILE.html", help="Where to write the payments' page.")
+    ] = Path("leastcost-demo.html"),
     jobs: Jobs = None,
     as_json: Json = False,
 ) -> None:
@@ -27,7 +30,7 @@ def demo(
         written = write_demo_files(files)
         return print_json({"files": written}) if as_json else say(*(f"Wrote {f}." for f in written))
     with working():
-        results = workflows.demo(n_jobs=jobs)
+        results = workflows.demo(report=report, n_jobs=jobs)
     if as_json:
         return print_json({result.name: result for result in results})
     for result in results:
@@ -39,6 +42,7 @@ def demo(
         wording.print_judgement(judged, judged.cases)
         say()
     return say(
+        f"Wrote {report}: open it in a browser to see the payments as a report.",
         "To try the commands on these tables: leastcost demo --files FOLDER",
         "To start on your own table: leastcost init DATA --target COL -o costs.csv",
     )

@@ -6,7 +6,7 @@ import typer
 
 from leastcost import workflows
 from leastcost.cli import options
-from leastcost.cli.printing import print_json
+from leastcost.cli.printing import print_json, say
 from leastcost.cli.progress import working
 from leastcost.cli.reading import Reading, with_reading_options
 
@@ -50,6 +50,7 @@ def evaluate(
     transitions: options.Transitions = None,
     switching: options.Switching = None,
     past_only: options.PastOnly = False,
+    report: options.Report = None,
     trust: options.Trust = False,
     as_json: options.Json = False,
     reading: Reading,
@@ -74,6 +75,7 @@ def evaluate(
             level=level,
             ranges=ranges or None,
             sequences=options.parse_sequences(sequence, transitions, switching, past_only),
+            report=report,
             trust=trust,
             reading=reading,
         )
@@ -81,3 +83,5 @@ def evaluate(
         print_json(result)
     else:
         print_evaluation(result, details)
+        if report:
+            say(f"Wrote {report}.")

@@ -4,7 +4,7 @@ import math
 
 from leastcost.cli import wording
 from leastcost.cli.printing import print_table, say
-from leastcost.costs.words import cell_text, counted, money, quoted
+from leastcost.costs.words import cell_text, counted, in_unit, money, quoted
 from leastcost.policies.other_costs import CostRange
 from leastcost.workflows.breakdowns import Part
 from leastcost.workflows.evaluating import Evaluation
@@ -76,7 +76,7 @@ def _print_confusion(result: Evaluation) -> None:
     header = [
         *(f"Was {outcome}" for outcome in shown),
         "Cases",
-        wording.in_unit("Cost", result.unit),
+        in_unit("Cost", result.unit),
     ]
     rows = [
         [
@@ -93,7 +93,7 @@ def _print_parts(parts: list[Part], column: str | None, result: Evaluation) -> N
     if not parts:
         return
     scale = result.scale
-    say(f"{wording.in_unit('Per case', result.unit)}, by {quoted(column)}:")
+    say(f"{in_unit('Per case', result.unit)}, by {quoted(column)}:")
     rows = [
         [
             p.name,

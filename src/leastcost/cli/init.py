@@ -27,8 +27,7 @@ def init(
     reading: Reading,
 ) -> None:
     """Write a blank costs grid for a table's outcomes."""
-    from leastcost.cli.wording import some_of
-    from leastcost.costs.words import quoted
+    from leastcost.costs.words import quoted, some_of
 
     choices = None if actions is None else [action.strip() for action in actions.split(",")]
     grid = workflows.init(

@@ -36,6 +36,9 @@ OtherCosts = Annotated[
     Path | None,
     typer.Option("--costs", metavar="FILE", help="Costs to use in place of the model's own."),
 ]
+Report = Annotated[
+    Path | None, typer.Option(metavar="FILE.html", help="Write a page that works offline.")
+]
 Trust = Annotated[
     bool,
     typer.Option("--trust", help="Open a model of yours that holds another library's estimator."),

@@ -49,11 +49,11 @@ def show(
 
 def _print_model(summary: "ModelSummary") -> None:
     from leastcost.cli import wording
-    from leastcost.costs.words import money, percent, quoted
+    from leastcost.costs.words import in_unit, money, percent, quoted, some_of
 
     say(f"The method is {summary.method}.")
     wording.print_training(summary)
-    say(f"It reads {wording.some_of(list(map(quoted, summary.features)))}.")
+    say(f"It reads {some_of(list(map(quoted, summary.features)))}.")
     if summary.costs is not None:
         say()
         wording.print_costs(summary.costs)
@@ -69,4 +69,4 @@ def _print_model(summary: "ModelSummary") -> None:
     if worth and summary.costs is not None:
         say("", "The columns that matter most:")
         rows = [(name, money(gain, like=worth[0][1])) for name, gain in worth]
-        print_table(["Column", wording.in_unit("Worth per case", summary.costs.unit)], rows)
+        print_table(["Column", in_unit("Worth per case", summary.costs.unit)], rows)

@@ -2,34 +2,23 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
 from leastcost.cli.printing import print_table, say
-from leastcost.costs.words import counted, joined, money, percent, quoted
+from leastcost.costs.words import counted, in_unit, money, percent, quoted, some_of
 
 if TYPE_CHECKING:
     from leastcost.evaluation.numeric import NumericErrors
     from leastcost.workflows.showing import CostsSummary, ModelSummary
     from leastcost.workflows.verdicts import Judgement
 
-_MOST_LISTED = 8
-
-
-def some_of(parts: Sequence[str]) -> str:
-    """A list in a sentence, cut short if it is long."""
-    if len(parts) <= _MOST_LISTED:
-        return joined(parts)
-    return joined([*parts[: _MOST_LISTED - 1], f"{len(parts) - _MOST_LISTED + 1:,} more"])
-
-
-def in_unit(heading: str, unit: str) -> str:
-    return f"{heading} ({unit})" if unit else heading
+_MOST_CELLS_SPELT = 64
 
 
 def print_costs(costs: CostsSummary) -> None:
     """What each action costs, and when it is the one to choose."""
-    is_small = len(costs.outcomes) * len(costs.actions) <= _MOST_LISTED**2
+    is_small = len(costs.outcomes) * len(costs.actions) <= _MOST_CELLS_SPELT
     if is_small:
         say(*costs.charges)
     else:

@@ -1,7 +1,7 @@
 """Money, chances and costs in words, so that a mistaken grid is seen before it is used."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import numpy as np
@@ -53,6 +53,17 @@ def joined(parts: Iterable[str], word: str = "and") -> str:
     """A list in a sentence: a, b and c."""
     *earlier, last = parts
     return f"{', '.join(earlier)} {word} {last}" if earlier else last
+
+
+def some_of(parts: Sequence[str], most: int = 8) -> str:
+    """A list in a sentence, cut short if it is long."""
+    if len(parts) <= most:
+        return joined(parts)
+    return joined([*parts[: most - 1], f"{len(parts) - most + 1:,} more"])
+
+
+def in_unit(heading: str, unit: str) -> str:
+    return f"{heading} ({unit})" if unit else heading
 
 
 def cell_text(cell: Cell) -> str:

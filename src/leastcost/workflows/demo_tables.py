@@ -1,6 +1,7 @@
 """The demo's two problems. Neither needs a download, and the costs of both are illustrative."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 import polars as pl
@@ -13,7 +14,10 @@ _DAYS, _PAST_DAYS, _PAYMENTS_A_DAY = 60, 40, 200
 
 @dataclass(frozen=True)
 class Problem:
-    """Past cases to learn from, and new ones whose outcomes judge the model."""
+    """Past cases to learn from, and new ones whose outcomes judge the model.
+
+    `judging` holds arguments for `evaluate`.
+    """
 
     name: str
     about: str
@@ -22,6 +26,7 @@ class Problem:
     past: pl.DataFrame
     new: pl.DataFrame
     ignore: tuple[str, ...] = ()
+    judging: dict[str, Any] = field(default_factory=dict)
 
 
 def tumours() -> Problem:
@@ -44,7 +49,7 @@ def tumours() -> Problem:
 
 def payments() -> Problem:
     """Generated card payments, in which the stakes differ from row to row."""
-    table = _generated_payments(np.random.default_rng(0))
+    table = generated_payments(np.random.default_rng(0), _DAYS * _PAYMENTS_A_DAY)
     do = {
         "approve": {"legit": 0, "fraud": "amount + 15"},
         "review": 4,
@@ -54,13 +59,13 @@ def payments() -> Problem:
     n_past = _PAST_DAYS * _PAYMENTS_A_DAY
     costs = Costs(do=do, unit="EUR")
     not_features = ("payment", "day", "old_rule")
+    judging = {"baseline": "old_rule", "time": "day", "segment": "shop"}
     return Problem(
-        "payments", about, "outcome", costs, table[:n_past], table[n_past:], not_features
+        "payments", about, "outcome", costs, table[:n_past], table[n_past:], not_features, judging
     )
 
 
-def _generated_payments(rng: np.random.Generator) -> pl.DataFrame:
-    n = _DAYS * _PAYMENTS_A_DAY
+def generated_payments(rng: np.random.Generator, n: int) -> pl.DataFrame:
     shop = rng.choice(len(_SHOPS), n, p=[0.35, 0.2, 0.2, 0.1, 0.15])
     shop_risk = np.array(list(_SHOPS.values()))[shop]
     amount = np.round(rng.lognormal(3.9 + 0.5 * shop_risk, 0.9), 2)

@@ -1,11 +1,12 @@
 """The whole job on two small problems: fit on past cases, then evaluate on new ones."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import polars as pl
 
 from leastcost.errors import InputError
+from leastcost.report import Report, check_report_path
 from leastcost.tables.writing import write_table
 from leastcost.workflows.demo_tables import Problem, payments, tumours
 from leastcost.workflows.evaluating import Evaluation, evaluate
@@ -21,10 +22,26 @@ class Demonstration:
     fitted: ModelSummary
     evaluation: Evaluation
 
+    def report(self) -> Report:
+        """The evaluation's page, which says where the data came from."""
+        caveats = [f"{self.about}.", *self.evaluation.caveats]
+        return replace(self.evaluation, caveats=caveats).report()
 
-def demo(*, n_jobs: int | None = None) -> list[Demonstration]:
-    """Fit the default method on each problem, and evaluate it on held-out rows."""
-    return [_demonstrated(problem, n_jobs) for problem in (tumours(), payments())]
+    def _repr_html_(self) -> str:
+        return self.report()._repr_html_()
+
+
+def demo(*, report: PathLike | None = None, n_jobs: int | None = None) -> list[Demonstration]:
+    """Fit the default method on each problem, and evaluate it on held-out rows.
+
+    `report` is where to write the page of the last problem, the payments.
+    """
+    if report is not None:
+        check_report_path(report)
+    results = [_demonstrated(problem, n_jobs) for problem in (tumours(), payments())]
+    if report is not None:
+        results[-1].report().save(report)
+    return results
 
 
 def write_demo_files(folder: PathLike) -> list[str]:
@@ -50,7 +67,7 @@ def _demonstrated(problem: Problem, n_jobs: int | None) -> Demonstration:
         ignore=problem.ignore,
         n_jobs=n_jobs,
     )
-    judged = evaluate(fitted.model, problem.new)
+    judged = evaluate(fitted.model, problem.new, **problem.judging)
     assert isinstance(judged, Evaluation)
     return Demonstration(problem.name, problem.about, fitted, judged)
 

@@ -13,6 +13,7 @@ from leastcost.evaluation import confusion_table
 from leastcost.evaluation.inputs import Cases, require_rows
 from leastcost.policies.columns import is_identifier
 from leastcost.policies.other_costs import CostRange
+from leastcost.report import Report, check_report_path
 from leastcost.tables.labels import label_text
 from leastcost.workflows.baselines import (
     best_constant,
@@ -22,7 +23,7 @@ from leastcost.workflows.baselines import (
 )
 from leastcost.workflows.breakdowns import Part, Spending
 from leastcost.workflows.deciding import LimitUse, limit_uses, names_in, with_roles
-from leastcost.workflows.inputs import PathLike, Rows, as_costs, read_rows
+from leastcost.workflows.inputs import PathLike, Rows, as_costs, is_path, read_rows
 from leastcost.workflows.loading import as_model, as_policy, origin_of, predicts_numbers
 from leastcost.workflows.measures import measures_of
 from leastcost.workflows.numeric import NumericEvaluation, evaluate_numbers, refuse_for_numbers
@@ -62,6 +63,15 @@ class Evaluation(Judgement):
     ranges: list[CostRange] = field(default_factory=list)
     trial: Trial = field(repr=False)
 
+    def report(self) -> Report:
+        """The page that `--report` writes, with its charts."""
+        from leastcost.workflows.reporting import of_evaluation
+
+        return of_evaluation(self)
+
+    def _repr_html_(self) -> str:
+        return self.report()._repr_html_()
+
 
 def evaluate(
     model: Any,
@@ -80,6 +90,7 @@ def evaluate(
     sequences: Sequences | None = None,
     ranges: bool | None = None,
     level: float = 0.95,
+    report: PathLike | None = None,
     trust: bool = False,
     reading: Mapping[str, Any] | None = None,
 ) -> Evaluation | NumericEvaluation:
@@ -87,13 +98,17 @@ def evaluate(
 
     `baseline` is a column of decisions, an action, or another model or its file. The columns of
     the target, weight, group and time are by default those that `fit` was given. Other `costs`
-    add `what_if` to the result, and by default the `ranges` too.
+    add `what_if` to the result, and by default the `ranges` too. `report` is a page to write.
     """
+    if report is not None:
+        inputs: list[Any] = [model, data, costs, baseline]
+        check_report_path(report, *filter(is_path, inputs))
     model = as_model(model, trust)
     given = {"target": target, "weight": weight, "group": group, "time": time}
     if predicts_numbers(model):
         refuse_for_numbers(costs=costs, baseline=baseline, limit=limits, per=per)
         refuse_for_numbers(base_rate=base_rates, segment=segment, sequence=sequences, ranges=ranges)
+        refuse_for_numbers(report=report)
         return evaluate_numbers(model, *_known_rows(model, data, given, [], reading))
 
     costs = as_costs(costs, as_policy(model).classes_.tolist()) or model.costs_
@@ -119,6 +134,8 @@ def evaluate(
         result = replace(result, what_if=changes_from(old, trial))
     if ranges is None:
         ranges = is_what_if and len(costs.outcomes) * len(costs.actions) <= _MOST_RANGES_UNASKED
+    if report is not None:
+        result.report().save(report)
     return replace(result, ranges=ranges_of(trial)) if ranges and result.verdict else result
 
 

@@ -5,6 +5,7 @@ from typing import Any, Literal
 
 from leastcost.costs.words import counted, joined, money, quoted
 from leastcost.evaluation.significance import WinTieLoss
+from leastcost.report import Report
 from leastcost.workflows.comparing.ranking import Judge, Pair, Result
 
 TESTS = {
@@ -90,6 +91,15 @@ class Comparison:
             notes.append(f"The p-values are from {tests}, against the first{allowance}.")
         return notes
 
+    def report(self) -> Report:
+        """The page that `--report` writes, with its charts."""
+        from leastcost.workflows.reporting import of_comparison
+
+        return of_comparison(self)
+
+    def _repr_html_(self) -> str:
+        return self.report()._repr_html_()
+
 
 @dataclass(frozen=True)
 class Record:
@@ -123,3 +133,12 @@ class Tally:
         under = f" under {self.matrices:,} cost matrices" if self.matrices > 1 else ""
         tables = counted(len(self.tables), "table")
         return f"Wins-ties-losses on {tables}{under}, by {TESTS[self.test]}"
+
+    def report(self) -> Report:
+        """The page that `--report` writes, with its charts."""
+        from leastcost.workflows.reporting import of_tally
+
+        return of_tally(self)
+
+    def _repr_html_(self) -> str:
+        return self.report()._repr_html_()

@@ -1,0 +1,104 @@
+"""The exact result of deciding again, with one cost or one limit changed."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from leastcost.decisions.assignment import cheapest_assignment
+from leastcost.report.evidence import Evidence, Ledger
+from leastcost.report.levers import Lever
+
+# As in `decisions.rule`, expected costs this close are a tie, which the earlier action wins.
+_ROUNDING = 1e-12
+_CAPACITIES = (0, 0.25, 0.5, 0.75, 1, 1.5, 2, 3, 4)
+
+
+class Capacity(NamedTuple):
+    """The mean cost per case with this many slots in a group. `is_stated` marks the real limit."""
+
+    slots: float
+    cost: float
+    is_stated: bool
+
+
+def free_ledgers(evidence: Evidence, lever: Lever, notches: Sequence[float]) -> Ledger:
+    """The ledger at each multiple of a cost, at the stated prices, where there is no limit.
+
+    One action's expected cost moves, so a row changes its mind at most once along the slider.
+    """
+    expected, action, size = evidence.decisions.expected, lever.action, len(notches)
+    assert expected is not None
+    other, least = _best_other(expected, action)
+    share, own = lever.share_of(evidence), expected[:, action]
+    tie = _ROUNDING * (np.abs(share) + np.abs(own) + np.abs(least)) + np.finfo(float).tiny
+    room = least - own + share + np.where(action < other, tie, -tie)
+    first, last = (multiple * share <= room for multiple in (notches[0], notches[-1]))
+
+    start = evidence.amended(np.where(first, action, other))
+    rows = np.flatnonzero(first != last)
+    notch = np.searchsorted(notches, room[rows] / share[rows]).clip(1, size - 1)
+    before, after = (
+        evidence.ledgers(np.where(takes[rows], action, other[rows]), rows, notch, size)
+        for takes in (first, last)
+    )
+    return Ledger(*(np.array(start)[:, None] + np.subtract(after, before).cumsum(axis=1)))
+
+
+def limited_ledgers(evidence: Evidence, lever: Lever, notches: Sequence[float]) -> Ledger:
+    """`free_ledgers` under the limits, which are met anew at each notch."""
+    expected, plan = evidence.decisions.expected, evidence.decisions.allocation
+    assert expected is not None
+    assert plan is not None
+    share, varied, ledgers = lever.share_of(evidence), expected.copy(), []
+    for multiple in notches:
+        varied[:, lever.action] = expected[:, lever.action] + (multiple - 1) * share
+        ledgers.append(
+            evidence.of_model
+            if multiple == 1
+            else evidence.amended(_within(evidence, varied, varied.argmin(axis=1), plan.capacity))
+        )
+    return Ledger(*map(np.array, zip(*ledgers, strict=True)))
+
+
+def capacity_curve(evidence: Evidence, action: int) -> list[Capacity]:
+    """The cost with a limited action's slots cut or multiplied, where the limits can be met."""
+    losses, plan = evidence.decisions.losses, evidence.decisions.allocation
+    assert losses is not None
+    assert plan is not None
+    wishes, sizes, stated = losses.argmin(axis=1), plan.used.sum(axis=1), plan.capacity[:, action]
+    # A limit of nothing has no multiples, so its curve runs up to what the model would use.
+    wanted = np.bincount(plan.row_groups[wishes == action], minlength=len(sizes))
+    basis = stated if stated.any() else wanted / _CAPACITIES[-1]
+    curve = []
+    for slots in np.unique(np.ceil(np.outer(_CAPACITIES, basis)).astype(np.int64), axis=0):
+        capacity = plan.capacity.copy()
+        capacity[:, action] = slots
+        if (np.minimum(capacity, sizes[:, None]).sum(axis=1) >= sizes).all():
+            total = evidence.amended(_within(evidence, losses, wishes, capacity)).money.sum()
+            cost = float(total / evidence.weights.sum())
+            curve.append(Capacity(float(slots.mean()), cost, np.array_equal(slots, stated)))
+    return curve
+
+
+def _within(
+    evidence: Evidence, losses: np.ndarray, wishes: np.ndarray, capacity: np.ndarray
+) -> np.ndarray:
+    """The best actions within `capacity`. A row that wishes for an unlimited action gets it."""
+    plan = evidence.decisions.allocation
+    assert plan is not None
+    rows = np.flatnonzero(np.isin(np.arange(losses.shape[1]), plan.limited)[wishes])
+    actions = wishes.copy()
+    if len(rows):
+        groups = plan.row_groups[rows] if plan.groups else None
+        room = np.minimum(capacity, len(rows))
+        actions[rows] = cheapest_assignment(losses[rows], room, groups)[0]
+    return actions
+
+
+def _best_other(expected: np.ndarray, action: int) -> tuple[np.ndarray, np.ndarray]:
+    """Each row's cheapest action but for one, and its expected cost."""
+    others = np.delete(np.arange(expected.shape[1]), action)
+    costs = expected.take(others, axis=1)
+    best = costs.argmin(axis=1)
+    return others[best], costs[np.arange(len(best)), best]
