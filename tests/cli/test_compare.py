@@ -42,7 +42,9 @@ def test_a_tally_over_tables_and_random_costs(leastcost):
 
 
 def test_a_numeric_target(leastcost):
-    out = leastcost("compare a.csv --target x --ignore ref --method cart:pruning=none --folds 2").out
+    out = leastcost(
+        "compare a.csv --target x --ignore ref --method cart:pruning=none --folds 2"
+    ).out
     assert "Errors in predicting 'x'" in out
     assert "correlation" in out
 

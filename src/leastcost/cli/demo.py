@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from leastcost import workflows
+from leastcost.cli.imports import import_sklearn
 from leastcost.cli.options import Jobs, Json
 from leastcost.cli.printing import print_json, print_lines, say
 from leastcost.cli.progress import working
@@ -24,10 +25,10 @@ def demo(
 ) -> None:
     """See the whole job on two small problems. Nothing is downloaded."""
     from leastcost.cli import wording
-    from leastcost.workflows.demonstrating import write_demo_files
 
+    import_sklearn()
     if files is not None:
-        written = write_demo_files(files)
+        written = workflows.write_demo_files(files)
         return print_json({"files": written}) if as_json else say(*(f"Wrote {f}." for f in written))
     with working():
         results = workflows.demo(report=report, n_jobs=jobs)

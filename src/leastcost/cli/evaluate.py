@@ -56,8 +56,6 @@ def evaluate(
     reading: Reading,
 ) -> None:
     """Measure what a model saves, on cases whose outcomes are known."""
-    from leastcost.cli.evaluation_text import print_evaluation
-
     with working():
         result = workflows.evaluate(
             model,
@@ -82,6 +80,8 @@ def evaluate(
     if as_json:
         print_json(result)
     else:
+        from leastcost.cli.evaluation_text import print_evaluation
+
         print_evaluation(result, details)
         if report:
             say(f"Wrote {report}.")

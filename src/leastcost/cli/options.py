@@ -79,7 +79,7 @@ Per = Annotated[
 ]
 Sequence = Annotated[
     bool,
-    typer.Option("--sequence", help="Each --group's rows follow each other in --time order."),
+    typer.Option("--sequence", help="The rows of each --group follow each other in --time."),
 ]
 Transitions = Annotated[
     Path | None,

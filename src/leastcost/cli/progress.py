@@ -6,6 +6,7 @@ from contextlib import AbstractContextManager, ExitStack, contextmanager, nullco
 from functools import cache
 
 from leastcost import progress
+from leastcost.cli.imports import import_sklearn
 from leastcost.cli.printing import plain, tell
 
 _COMPILING = "Compiling for this machine, which happens only once"
@@ -14,6 +15,7 @@ _COMPILING = "Compiling for this machine, which happens only once"
 @contextmanager
 def working() -> Iterator[None]:
     """Show the progress of the library calls in this block. Print their results after it."""
+    import_sklearn()
     if sys.stderr.isatty():
         with _bars() as display, progress.shown_by(display), _compiles_shown_by(display):
             yield

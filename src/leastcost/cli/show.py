@@ -7,6 +7,7 @@ import typer
 
 from leastcost import workflows
 from leastcost.cli import options
+from leastcost.cli.imports import import_sklearn
 from leastcost.cli.printing import print_json, print_table, say
 from leastcost.cli.reading import Reading, with_reading_options
 from leastcost.errors import InputError
@@ -36,6 +37,7 @@ def show(
     if is_model_file(file):
         if data is not None:
             raise InputError("--data is for a costs file. To try a model on rows, use evaluate.")
+        import_sklearn()
         summary = workflows.show_model(file, trust=trust)
         return print_json(summary) if as_json else _print_model(summary)
     costs = workflows.show_costs(file, data, reading=reading)

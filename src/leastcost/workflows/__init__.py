@@ -8,6 +8,7 @@ if TYPE_CHECKING:
     from leastcost.workflows.comparing import compare_many as compare_many
     from leastcost.workflows.deciding import decide as decide
     from leastcost.workflows.demonstrating import demo as demo
+    from leastcost.workflows.demonstrating import write_demo_files as write_demo_files
     from leastcost.workflows.evaluating import evaluate as evaluate
     from leastcost.workflows.fitting import fit as fit
     from leastcost.workflows.loading import load as load
@@ -29,6 +30,7 @@ _HOMES = {
     "load": "loading",
     "show_costs": "showing",
     "show_model": "showing",
+    "write_demo_files": "demonstrating",
 }
 
 __all__ = list(_HOMES)

@@ -31,6 +31,26 @@ class Baseline:
     switching: np.ndarray | None = None
 
 
+@dataclass(frozen=True)
+class Capacity:
+    """The limits of an evaluation, which count the cases that its rows stand for."""
+
+    limits: Any
+    per: Any
+    table: Table
+    weights: np.ndarray | None
+
+    def applied_to(self, decisions: Decisions) -> Decisions:
+        return decisions.limited(self.limits, self.per, self.table, self.weights)
+
+    def shared_with(self, rival: Decisions) -> Decisions:
+        """For decisions under other costs, which may lack some of the limited actions."""
+        actions = list(self.limits or ())
+        places = match_labels(actions, rival.costs.actions)
+        own = {a: self.limits[a] for a, at in zip(actions, places, strict=True) if at != UNMATCHED}
+        return replace(self, limits=own).applied_to(rival) if own else rival
+
+
 def best_constant(model: Any, decisions: Decisions, cases: Cases, as_trained: bool) -> Baseline:
     """The constant action that was cheapest on the training rows.
 
@@ -47,7 +67,7 @@ def best_constant(model: Any, decisions: Decisions, cases: Cases, as_trained: bo
 
 
 def named_baseline(
-    given: Any, rows: Rows, decisions: Decisions, limits: Any, per: Any, trust: bool
+    given: Any, rows: Rows, decisions: Decisions, capacity: Capacity, trust: bool
 ) -> Baseline:
     """A column of decisions, or else an action to take always, or else a model or its file.
 
@@ -73,16 +93,9 @@ def named_baseline(
             f"The baseline model has the actions {listing(model.costs_.actions)}; the costs have "
             f"{listing(costs.actions)}. Give costs that cover them (--costs)."
         )
-    return Baseline(name, "model", codes[own_decisions(model, table, limits, per).actions], model)
-
-
-def own_decisions(model: Any, table: Table, limits: Any, per: Any, **options: Any) -> Decisions:
-    """A model's decisions by its own costs, under the limits on the actions that those have."""
-    places = match_labels(list(limits or ()), model.costs_.actions)
-    own = {
-        a: limits[a] for a, place in zip(limits or (), places, strict=True) if place != UNMATCHED
-    }
-    return model.decisions(table, limits=own or None, per=per if own else None, **options)
+    return Baseline(
+        name, "model", codes[capacity.shared_with(model.decisions(table)).actions], model
+    )
 
 
 def with_switching(baseline: Baseline, chain: Chain, actions: tuple[Any, ...]) -> Baseline:

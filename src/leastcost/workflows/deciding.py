@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
+import polars as pl
 
 from leastcost.costs import Costs
 from leastcost.costs.words import counted, joined, money, quoted
@@ -114,7 +115,7 @@ def decide(
         frame = model.frame(table, decisions, reasons, _carried(table, keys, carry))
         totals = _totals(decisions, per)
     if output is not None:
-        write_table(frame, output)
+        write_table(_as_polars(frame), output)
     name = None if output is None else str(output)
     return Decided(rows=len(table), output=name, columns=list(frame.columns), frame=frame, **totals)
 
@@ -162,6 +163,15 @@ def _carried(table: Table, keys: list[str], asked: Sequence[str]) -> list[str]:
     """Those that the table has of the columns that tell which row is which, and those asked for."""
     found = filter(None, map(table.find, keys))
     return list(dict.fromkeys([*found, *named_columns(table, asked, "carry")]))
+
+
+def _as_polars(frame: Any) -> pl.DataFrame:
+    if isinstance(frame, pl.DataFrame):
+        return frame
+    # Through lists, since `from_pandas` needs pyarrow.
+    return pl.DataFrame(
+        frame.astype(object).where(frame.notna(), None).to_dict("list"), strict=False
+    )
 
 
 def _totals(decisions: Decisions, per: list[str]) -> dict[str, Any]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -16,9 +17,9 @@ from leastcost.policies.other_costs import CostRange
 from leastcost.report import Report, check_report_path
 from leastcost.tables.labels import label_text
 from leastcost.workflows.baselines import (
+    Capacity,
     best_constant,
     named_baseline,
-    own_decisions,
     with_switching,
 )
 from leastcost.workflows.breakdowns import Part, Spending
@@ -118,10 +119,12 @@ def evaluate(
     weights = model.case_weights(y, rows.weights(roles.get("weight")), base_rates)
     cases = Cases.of(y, costs, table, weights, rows.groups(roles.get("group")))
     sequences, is_what_if = with_roles(sequences, roles), costs != model.costs_
-    decisions = model.decisions(table, costs, limits, per, base_rates, sequences)
+    capacity = Capacity(limits, per, table, weights)
+    decide = partial(model.decisions, table, base_rates=base_rates, sequences=sequences)
+    decisions = capacity.applied_to(decide(costs))
     rival = constant = best_constant(model, decisions, cases, not (is_what_if or base_rates))
     if baseline is not None:
-        rival = named_baseline(baseline, rows, decisions, limits, per, trust)
+        rival = named_baseline(baseline, rows, decisions, capacity, trust)
     if sequences is not None and decisions.switching is not None:
         if ranges or is_what_if:
             raise InputError("--costs and --ranges do not allow for --switching. Leave one out.")
@@ -130,8 +133,7 @@ def evaluate(
     trial = Trial(model, table, roles, y, cases, decisions, rival, constant, level)
     result = _evaluation(trial, names_in(per), segment)
     if is_what_if and all(map(table.find, model.columns_read())):
-        old = own_decisions(model, table, limits, per, base_rates=base_rates, sequences=sequences)
-        result = replace(result, what_if=changes_from(old, trial))
+        result = replace(result, what_if=changes_from(capacity.shared_with(decide()), trial))
     if ranges is None:
         ranges = is_what_if and len(costs.outcomes) * len(costs.actions) <= _MOST_RANGES_UNASKED
     if report is not None:

@@ -96,7 +96,16 @@ _ROWS = [
 METHODS = {method.name: method for method in _ROWS}
 
 # These have options of their own, and mean the same for every method.
-_SHARED = ("costs", "ignore", "keep", "realised", "known", "base_rates", "n_jobs", "random_state")
+_SHARED = {
+    "costs": "--costs",
+    "ignore": "--ignore",
+    "keep": "--keep",
+    "realised": "--realised",
+    "known": "--known",
+    "base_rates": "--base-rate",
+    "n_jobs": "--jobs",
+    "random_state": "--seed",
+}
 _WORDS = {"true": True, "false": False, "none": None}
 
 
@@ -151,6 +160,8 @@ def _configured(written: str, numeric: bool) -> Any:
         known = _settable(model)
         if parameter not in known:
             hint = suggestion(parameter, known) if known else "It has none."
+            if (shared := parameter.rpartition("__")[2]) in _SHARED:
+                hint = f"Use {_SHARED[shared]}."
             raise InputError(f"The method {method.name!r} has no parameter {parameter!r}. {hint}")
         model.set_params(**{parameter: _with_learners(parameter, settings[parameter], numeric)})
     return model
@@ -171,8 +182,7 @@ def _settings(written: str, method: str) -> dict[str, Any]:
                 f"The method {method!r} is followed by {pair!r}. Give each parameter once, "
                 f"like {method}:NAME=VALUE,NAME=VALUE."
             )
-        parts = [_value(part) for part in value.split("+")]
-        settings[name] = _value(value) if len(parts) == 1 or _value(value) != value else parts
+        settings[name] = _value(value)
     return settings
 
 
@@ -180,6 +190,8 @@ def _value(text: str) -> Any:
     for number in (int, float):
         with suppress(ValueError):
             return number(text)
+    if "+" in text:
+        return [_value(part) for part in text.split("+")]
     return _WORDS.get(text.lower(), text)
 
 

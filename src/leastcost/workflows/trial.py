@@ -119,14 +119,13 @@ def _on_baseline(trial: Trial) -> list[str]:
     plan, baseline, sentences = trial.decisions.allocation, trial.baseline, []
     if baseline.model is not None and baseline.model.training_share(trial.table, trial.y):
         sentences.append("The baseline model was trained on some of these rows, which flatters it.")
-    if plan is None:
+    if plan is None or baseline.model is not None:
         return sentences
+    weights = trial.cases.weights
     cells = plan.row_groups.astype(np.intp) * plan.used.shape[1] + baseline.actions
-    used = np.bincount(cells, minlength=plan.used.size).reshape(plan.used.shape)
-    if (used > plan.capacity).any():
+    used = np.bincount(cells, weights, plan.used.size).reshape(plan.used.shape)
+    if (used > plan.capacity + (0 if weights is None else weights.max())).any():
         sentences.append("The baseline does not keep within the limits, as the model must.")
-    if trial.cases.weights is not None:
-        sentences.append("Limits count the table's rows, whatever their weights or base rates.")
     return sentences
 
 
