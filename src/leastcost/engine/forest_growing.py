@@ -5,15 +5,17 @@ from typing import NamedTuple
 import numpy as np
 from numba import int64, uint8, uint64
 
-from leastcost.engine.bins import MAX_BINS, Binned
+from leastcost.engine.bins import Binned
 from leastcost.engine.bits import random_below, random_bits
 from leastcost.engine.forest_nodes import LEAF_SPAN, MAX_DRAWS, Trees, packed_node, times_drawn
-from leastcost.engine.forest_splits import (
-    BEST_CUT,
-    NO_SPLIT,
+from leastcost.engine.forest_splits import BEST_CUT, EITHER_SIDE, NO_SPLIT, best_question
+from leastcost.engine.forest_tallies import (
+    LANES,
     Tallies,
-    best_question,
+    empty_tallies,
+    has_weight,
     packed_entry,
+    tally_bins,
     tally_classes,
 )
 from leastcost.engine.jit import leaf_helper, leaf_kernel
@@ -60,16 +62,11 @@ def grow_trees(
         np.empty((most_leaves, n_classes), np.float32),
         *np.zeros((2, len(seeds) + 1), np.int64),
     )
-    tallies = Tallies(
-        np.zeros(MAX_BINS * n_classes, np.int64),
-        np.zeros(n_classes, np.int64),
-        np.zeros(n_classes, np.int64),
-        np.zeros(n_classes + 1, np.uint8),
-        np.zeros(MAX_BINS + 1, np.uint8),
-    )
     entries, spill = np.empty((2, n_rows + 1), np.int64)
-    scratch = _Scratch(entries, spill, np.arange(n_columns), np.empty((64, 4), np.int64))
-    _grow_each(binned, sample, rules, seeds, tallies, scratch, trees)
+    scratch = _Scratch(
+        entries, spill, np.arange(n_columns, dtype=np.uint32), np.empty((64, 4), np.int64)
+    )
+    _grow_each(binned, sample, rules, seeds, empty_tallies(n_classes), scratch, trees)
     return trees._replace(
         nodes=trees.nodes[: trees.node_starts[-1]].copy(),
         leaves=trees.leaves[: trees.node_starts[-1]].copy(),
@@ -104,8 +101,11 @@ def _grow_each(
                     binned, entries, rules, tallies, n_present, total, scratch.columns, node_seed
                 )
             if column >= 0:
+                cells = binned.cells[column]
+                middle = start + _partition(entries, scratch.spill, cells, max(low, 0), high)
+                if low == EITHER_SIDE:  # Gaps that come later follow most rows.
+                    low = int64(middle - start < stop - middle)
                 nodes[node], leaves[node] = packed_node(n_nodes, column, low, high - low), 0
-                middle = start + _partition(entries, scratch.spill, binned.cells[column], low, high)
                 # The larger child waits, so that at most log2(rows) nodes are ever pending.
                 waiting, depth = pending[n_pending], depth + 1
                 if middle - start < stop - middle:
@@ -139,8 +139,10 @@ def _draw(sample: Sample, seed: int, bootstrap: bool, entries: np.ndarray) -> in
     for resample in (bootstrap, False):
         for row in range(len(sample.labels)):
             weight = sample.weights[row] * (times_drawn(seed, sample.units[row]) if resample else 1)
-            entries[uint64(n_entries)] = packed_entry(row, weight, sample.labels[row])
-            n_entries += weight > 0
+            entries[row] = packed_entry(row, weight, sample.labels[row])
+        for row in range(len(sample.labels)):
+            entry = entries[uint64(n_entries)] = entries[row]
+            n_entries += has_weight(entry)
         if n_entries > 0:
             break
     return n_entries
@@ -159,25 +161,28 @@ def _choose(
 ) -> tuple[int, int, int]:
     """The best question among some random columns, drawing more while none of them can split."""
     best_gain, best_column, best_low, best_high = NO_SPLIT, -1, 0, 0
-    for tried in range(len(columns)):
-        if tried >= rules.max_columns and best_column >= 0:
-            break
-        drawn = uint64(tried + random_below(seed, 2 * tried, len(columns) - tried))
-        column = uint64(columns[drawn])
-        columns[drawn], columns[tried] = columns[tried], column
-        gain, low, high = best_question(
-            entries,
-            binned.cells[column],
-            binned.n_bins[column],
-            binned.is_category[column],
-            tallies,
-            n_present,
-            total,
-            rules.min_leaf,
-            random_bits(seed, 2 * tried + 1) if rules.random_cuts else BEST_CUT,
-        )
-        if gain > best_gain:
-            best_gain, best_column, best_low, best_high = gain, int64(column), low, high
+    n_tried = 0
+    while n_tried < len(columns) and (n_tried < rules.max_columns or best_column < 0):
+        n_lanes = min(max(rules.max_columns - n_tried, 1), len(columns) - n_tried, LANES)
+        for i in range(n_tried, n_tried + n_lanes):
+            drawn = uint64(i + random_below(seed, 2 * i, len(columns) - i))
+            columns[drawn], columns[uint64(i)] = columns[uint64(i)], columns[drawn]
+        tally_bins(entries, binned.cells, columns[n_tried : n_tried + n_lanes], tallies)
+        for lane in range(n_lanes):
+            column = columns[uint64(n_tried)]
+            gain, low, high = best_question(
+                tallies,
+                lane,
+                binned.n_bins[column],
+                binned.is_category[column],
+                n_present,
+                total,
+                rules.min_leaf,
+                random_bits(seed, 2 * n_tried + 1) if rules.random_cuts else BEST_CUT,
+            )
+            n_tried += 1
+            if gain > best_gain:
+                best_gain, best_column, best_low, best_high = gain, int64(column), low, high
     return best_column, best_low, best_high
 
 

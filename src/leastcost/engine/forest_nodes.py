@@ -11,7 +11,7 @@ import numpy as np
 from numba import int64, uint8, uint64
 
 from leastcost.engine.bits import random_bits
-from leastcost.engine.jit import leaf_helper, leaf_kernel
+from leastcost.engine.jit import inline_helper, leaf_helper, leaf_kernel
 
 CHILD_SHIFT, COLUMN_SHIFT, LOW_SHIFT = 36, 16, 8
 COLUMN_MASK = (1 << (CHILD_SHIFT - COLUMN_SHIFT)) - 1
@@ -22,7 +22,8 @@ MAX_DRAWS = 7
 _POISSON = tuple(
     int(share * 2**31) for share in np.cumsum(np.exp(-1) / np.cumprod([1, *range(1, MAX_DRAWS)]))
 )
-_STEPS_PER_PASS = 3
+_STEPS_PER_PASS = 4
+_NODE = 0xFFFFFFFF  # The half of a walker that holds its node; also the mark of a row left out.
 
 
 class Trees(NamedTuple):
@@ -59,24 +60,24 @@ def add_votes(
     reached: np.ndarray,
     votes: np.ndarray,
 ) -> None:
-    """Add each tree's class shares to `votes` (rows, classes), for `cells` (columns, rows).
+    """Add each tree's class shares to `votes` (rows, classes), for `cells` (rows, columns).
 
     Given `seeds`, a tree votes only on rows whose bootstrap `units` it did not draw. `walkers`
-    (int64) and `reached` (uint32) are scratch, one for each row.
+    (int64) and `reached` (uint32) are scratch, one for each row, with eight spare walkers.
     """
     n_rows, n_classes = votes.shape
     for tree in range(len(trees.node_starts) - 1):
         n_walking = 0
         for row in range(n_rows):
             walkers[n_walking] = row << 32
-            reached[row] = 0xFFFFFFFF
+            reached[row] = _NODE
             n_walking += len(seeds) == 0 or times_drawn(seeds[tree], units[row]) == 0
         _walk(trees.nodes[trees.node_starts[tree] :], cells, walkers, n_walking, reached)
 
         leaves = trees.leaves[trees.node_starts[tree] :]
         mixtures = trees.mixtures[trees.mixture_starts[tree] :]
         for row in range(n_rows):
-            if reached[row] == 0xFFFFFFFF:
+            if reached[row] == _NODE:
                 continue
             leaf = leaves[reached[row]]
             if leaf < n_classes:
@@ -92,17 +93,32 @@ def _walk(
 ) -> None:
     """Move every walker (a row and its node) down a few levels in turn, until all have stopped.
 
-    The rows are independent and nothing branches, so the processor overlaps their loads.
+    Four walk in lockstep and nothing branches, so the processor overlaps their loads.
     """
     while n_walking > 0:
+        for spare in range(n_walking, n_walking + 3):
+            walkers[uint64(spare)] = walkers[uint64(n_walking - 1)]
         still_walking = 0
-        for walker in range(n_walking):
-            row, at, node = uint64(walkers[walker] >> 32), walkers[walker] & 0xFFFFFFFF, 0
+        for group in range((n_walking + 3) >> 2):
+            four = (
+                walkers[4 * group],
+                walkers[4 * group + 1],
+                walkers[4 * group + 2],
+                walkers[4 * group + 3],
+            )
+            row_a, row_b, row_c, row_d = four[0] >> 32, four[1] >> 32, four[2] >> 32, four[3] >> 32
+            a, b, c, d = four[0] & _NODE, four[1] & _NODE, four[2] & _NODE, four[3] & _NODE
             for _ in range(_STEPS_PER_PASS):
-                node = nodes[uint64(at)]
-                cell = cells[node >> COLUMN_SHIFT & COLUMN_MASK, row]
-                at = (node >> CHILD_SHIFT) + (uint8(cell - (node >> LOW_SHIFT)) > uint8(node))
-            reached[row] = at
-            walkers[uint64(still_walking)] = int64(row) << 32 | at
-            still_walking += uint8(node) != LEAF_SPAN
+                a, b = _step(nodes, a, cells, row_a), _step(nodes, b, cells, row_b)
+                c, d = _step(nodes, c, cells, row_c), _step(nodes, d, cells, row_d)
+            for row, at in ((row_a, a), (row_b, b), (row_c, c), (row_d, d)):
+                reached[uint64(row)], walkers[uint64(still_walking)] = at, row << 32 | at
+                still_walking += uint8(nodes[uint64(at)]) != LEAF_SPAN
         n_walking = still_walking
+
+
+@inline_helper
+def _step(nodes: np.ndarray, at: int, cells: np.ndarray, row: int) -> int:
+    node = nodes[uint64(at)]
+    cell = cells[uint64(row), node >> COLUMN_SHIFT & COLUMN_MASK]
+    return (node >> CHILD_SHIFT) + (uint8(cell - (node >> LOW_SHIFT)) > uint8(node))

@@ -39,6 +39,11 @@ def leaf_helper(function: Function) -> Function:
     return numba.njit(no_cpython_wrapper=True, _nrt=False, **_OPTIONS)(function)
 
 
+def inline_helper(function: Function) -> Function:
+    """A `leaf_helper` for hot calls with many arrays, each of which takes seven words to pass."""
+    return numba.njit(no_cpython_wrapper=True, _nrt=False, forceinline=True, **_OPTIONS)(function)
+
+
 def vector_helper(function: Function) -> Function:
     """A `leaf_helper` whose sums may be reordered into SIMD lanes. It must meet no NaN."""
     return numba.njit(no_cpython_wrapper=True, _nrt=False, fastmath=True, **_OPTIONS)(function)

@@ -136,9 +136,7 @@ class Forest(Learner):
             return None
 
         def unseen_votes(rows: slice) -> np.ndarray:
-            return _votes(
-                trees, np.ascontiguousarray(binned.cells[:, rows]), seeds, sample.units[rows]
-            )
+            return _votes(trees, binned.cells[:, rows], seeds, sample.units[rows])
 
         return self._shares(parallel_map(unseen_votes, self._walks(n_rows), self.n_jobs))
 
@@ -213,8 +211,8 @@ def _votes(
 ) -> np.ndarray:
     n_rows = cells.shape[1]
     votes = np.zeros((n_rows, trees.mixtures.shape[1]))
-    scratch = np.empty(n_rows + 1, np.int64), np.empty(n_rows, np.uint32)
-    add_votes(trees, cells, seeds, units, *scratch, votes)
+    scratch = np.empty(n_rows + 8, np.int64), np.empty(n_rows, np.uint32)
+    add_votes(trees, np.ascontiguousarray(cells.T), seeds, units, *scratch, votes)
     return votes
 
 

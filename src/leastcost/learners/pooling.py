@@ -11,7 +11,7 @@ from leastcost.modelfile import check_array, stored
 _LEAST_PROBABILITY = 1e-6
 # The pulls toward equal weights (a share of the best member's summed log loss, within a range),
 # toward weights that sum to 1, and toward no bias, in units of one row's log loss.
-_SHRINKAGE_SHARE, _SHRINKAGE_RANGE = 0.1, (2.0, 40.0)
+_SHRINKAGE_SHARE, _SHRINKAGE_RANGE = 0.2, (3.0, 12.0)
 _SCALE_SHRINKAGE = 0.5
 _BIAS_SHRINKAGE = 0.05
 

@@ -18,23 +18,30 @@ _WILD_KURTOSIS = 6.0  # A normal column has 3.
 @stored("smooth-inputs")
 @dataclass(frozen=True)
 class SmoothInputs:
-    """Each `warped` feature is mapped from `knots` to normal `scores`, then all are made dense."""
+    """Each `warped` feature is mapped from `knots` to normal `scores`, then all are made dense.
+
+    The result stays within its `limits` from training. As with trees, a trend is not carried
+    into dates or amounts that were never seen.
+    """
 
     warped: np.ndarray
     knots: np.ndarray
     scores: np.ndarray
     dense: DenseEncoding
+    limits: np.ndarray
 
     @classmethod
-    def fit(cls, features: Features) -> "SmoothInputs":
+    def fit(cls, features: Features) -> tuple["SmoothInputs", np.ndarray]:
+        """The recipe, and the float32 matrix of these rows."""
         numeric = np.flatnonzero(features.n_levels == 0)
         warped = np.array([f for f in numeric if _has_wild_tail(features.columns[f])], np.int64)
         maps = np.reshape([_normal_map(features.columns[f]) for f in warped], (-1, 2, len(_KNOTS)))
         knots, scores = maps[:, 0].copy(), maps[:, 1].copy()
         tamed = _warp(features, warped, knots, scores)
-        return cls(
-            warped, knots, scores, DenseEncoding.fit(tamed, np.ones(len(tamed)), _MOST_LEVELS)
-        )
+        dense = DenseEncoding.fit(tamed, np.ones(len(tamed)), _MOST_LEVELS)
+        matrix = dense.matrix(tamed, np.float32).clip(-_FARTHEST, _FARTHEST)
+        limits = np.array([matrix.min(axis=0), matrix.max(axis=0)])
+        return cls(warped, knots, scores, dense, limits), matrix
 
     @property
     def n_numeric(self) -> int:
@@ -44,10 +51,11 @@ class SmoothInputs:
     def matrix(self, features: Features, dtype: Any) -> np.ndarray:
         """The inputs, of shape (rows, `dense.width`)."""
         matrix = self.dense.matrix(_warp(features, self.warped, self.knots, self.scores), dtype)
-        return matrix.clip(-_FARTHEST, _FARTHEST, out=matrix)
+        return matrix.clip(*self.limits, out=matrix)
 
     def check_against(self, schema: Schema) -> None:
         self.dense.check_against(schema)
+        check_array(self.limits, np.float32, (2, self.dense.width), within=(-_FARTHEST, _FARTHEST))
         check_array(self.warped, np.int64, (None,), within=(0, len(schema.n_levels) - 1))
         for array in (self.knots, self.scores):
             check_array(array, np.float64, (len(self.warped), len(_KNOTS)))

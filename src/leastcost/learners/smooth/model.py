@@ -49,10 +49,9 @@ class SmoothModel(TwoStageLearner):
         rng, n_classes = self._rng(), len(self.classes_)
         splits, kept = splits_to_train(folds, len(y))
         rows, sample = FoldRows.sampled(y, weights, n_classes, splits, _MOST_ROWS, rng)
-        sampled = features.take(sample)
-        self.inputs_ = SmoothInputs.fit(sampled)
+        self.inputs_, matrix = SmoothInputs.fit(features.take(sample))
         with one_blas_thread():
-            bases, heads = self._train(self.inputs_.matrix(sampled, np.float32), rows, kept, rng)
+            bases, heads = self._train(matrix, rows, kept, rng)
         predictions = [
             self._probabilities(features.take(test), basis, head, np.float32)
             for (_, test), basis, head in zip(folds.splits, bases, heads, strict=False)
