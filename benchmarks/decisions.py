@@ -1,10 +1,10 @@
-"""Limits, reasons, drift and sequences against their targets, on generated data."""
+"""Limits, reasons, drift and sequences on generated data, and realised costs on public data."""
 
 import warnings
 
 import numpy as np
 import pandas as pd
-from harness import best_times, print_header, print_row
+from harness import best_times, data_folder, print_header, print_row
 from hmmlearn.base import BaseHMM
 from scipy import sparse
 from scipy.optimize import linprog
@@ -108,6 +108,22 @@ def drift():
         print_row(f"{size:,} rows", *(f"{count / 300:.1%}" for count in counts))
 
 
+def donations():
+    """KDD Cup 1998: all 4,843 donors of 95,412 addresses, and as many others."""
+    table = pd.read_parquet(data_folder() / "costs" / "kdd98_sample.parquet")
+    costs = lc.Costs(do={"skip": 0, "mail": {0: 0.68, 1: "0.68 - cost_fn"}})
+    model = lc.Decider(costs, ignore="cost_*", realised="cost_fn", base_rates={1: 4_843 / 95_412})
+    print_header("USD earned per address, 40% held out", "ours", "mailing everyone", "mailed")
+    for seed in range(5):
+        held_out = np.random.default_rng(seed).random(len(table)) < 0.4
+        new = table[held_out]
+        weights = model.fit(table[~held_out], "y").case_weights(new["y"])
+        everyone = np.average(new["cost_fn"] - 0.68, weights=weights)
+        mailed = np.average(model.predict(new) == "mail", weights=weights)
+        earned = model.score(new, "y")
+        print_row(f"split {seed}", f"{earned:.3f}", f"{everyone:.3f}", f"{mailed:.0%}")
+
+
 class GivenLikelihoods(BaseHMM):
     """hmmlearn with its emissions already worked out, as ours are."""
 
@@ -151,5 +167,5 @@ def speed_ratio(ours, theirs):
 
 if __name__ == "__main__":
     warnings.simplefilter("ignore", lc.Notice)
-    for part in (limits, reasons, drift, sequences):
+    for part in (limits, reasons, drift, donations, sequences):
         part()

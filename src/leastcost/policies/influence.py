@@ -19,7 +19,7 @@ from leastcost.tables.schema import Features
 from leastcost.tables.table import Table
 
 # Each row's reasons are sought among this many columns, which bounds their time.
-SHORTLIST = 7
+SHORTLIST = 6
 DEFAULT_REASONS = 3
 
 # A column that argued against the decision counts for less than one that argued for it.
