@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 from harness import print_header, print_row
+from scipy.special import ndtr, ndtri
 
 from leastcost.evaluation.intervals import coded_difference, coded_interval
 
@@ -72,12 +73,46 @@ class Fraud:
 
 
 @dataclass(frozen=True)
+class Careful:
+    """Rules that flag a row when its noisy score times its stake is high, as fitted ones do.
+
+    Rules a and b see the outcome equally well, and rule c less well.
+    """
+
+    name: str
+    rows: int
+    share: float
+    sigma: float
+    dearer: float = 1  # how much larger the positives' stakes are
+
+    def draw(self, rng):
+        y = (rng.random(self.rows) < self.share).astype(np.int32)
+        stakes = self.stake(rng.normal(size=self.rows), y)
+        costs = np.zeros((self.rows, 2, 2))
+        costs[:, 0, 1], costs[:, 1, 0] = 1, stakes
+        scores = [rng.normal(y * skill) for skill in (2, 2, 1)]
+        return costs, y, [(score > self.cut(stakes)).astype(np.int32) for score in scores], {}
+
+    def stake(self, normal, y):
+        return 3 * np.exp(self.sigma * normal) * self.dearer**y
+
+    def cut(self, stakes):
+        return 1 - np.log(stakes * self.share) / 2
+
+    def truths(self):
+        normal = ndtri((np.arange(100_000) + 0.5) / 100_000)
+        alarms = (1 - self.share) * ndtr(-self.cut(self.stake(normal, 0))).mean()
+        stakes = self.stake(normal, 1)
+        misses = [(stakes * ndtr(self.cut(stakes) - skill)).mean() for skill in (2, 1)]
+        return alarms + self.share * np.array(misses)
+
+
+@dataclass(frozen=True)
 class FiveClasses:
     """Rules a and b guess on 10% of the rows, and rule c on 20%. The rare class is the dearest."""
 
     name: str
     rows: int
-    sigma = 0
 
     def draw(self, rng):
         y = rng.choice(5, self.rows, p=FIVE_SHARES)
@@ -109,6 +144,8 @@ SCENARIOS = [
     Fraud("The same, paired with a rule that catches none", 2000, 500, sigma=1.5, caught_by_c=0),
     Fraud("Log-normal (sigma 2), 100 misses", 2000, 100, sigma=2),
     Fraud("Log-normal (sigma 1) on positives only, 20 misses", 1000, 20, sigma=1, realised=True),
+    Careful("Rules that guard large stakes (sigma 1.5), 100 positives", 2000, 0.05, 1.5),
+    Careful("The same, positives' stakes 3 times larger, 200 positives", 2000, 0.1, 1.5, dearer=3),
     Fraud("200 groups of 5, 10 misses", 1000, 10, group=5),
     Fraud("200 uneven groups, log-normal, 100 misses", 1000, 100, sigma=1, group=5, ragged=True),
     Fraud("8 branches, 200 misses", 2000, 200, branches=8),
@@ -117,10 +154,10 @@ SCENARIOS = [
 ]
 
 
-def one_run(scenario, rng, method):
+def one_run(scenario, truths, rng, method):
     """Whether each interval covers, whether equals get a verdict, and the two widths."""
     costs, y, (a, b, c), options = scenario.draw(rng)
-    cost_a, cost_c = scenario.truths()
+    cost_a, cost_c = truths
     single = coded_interval(costs, y, a, method=method, **options)
     paired = coded_difference(costs, y, a, c, method=method, **options)
     equals = coded_difference(costs, y, a, b, method=method, **options)
@@ -134,7 +171,8 @@ def one_run(scenario, rng, method):
 
 
 def simulate(scenario, runs, method):
-    return np.array([one_run(scenario, np.random.default_rng(run), method) for run in range(runs)])
+    truths, generators = scenario.truths(), map(np.random.default_rng, range(runs))
+    return np.array([one_run(scenario, truths, rng, method) for rng in generators])
 
 
 def width_ratios(ours, textbook):

@@ -83,6 +83,11 @@ def test_a_steady_small_gain_is_no_verdict_while_one_rare_error_could_undo_it():
     assert pair.p_value < 0.001
 
 
+def test_noise_shows_no_saving():
+    assert run(loans(signal=0)).conclusions[-1] == "No method shows a saving on it."
+    assert "No method shows a saving on it." not in run(loans()).conclusions
+
+
 def test_threads_change_nothing():
     one, two = (run(loans(), calibrate=True, n_jobs=n) for n in (1, 2))
     assert [r.by_split for r in one.methods] == [r.by_split for r in two.methods]

@@ -30,8 +30,7 @@ class Charges:
     @cached_property
     def amounts(self) -> np.ndarray:
         """Each row's charge."""
-        own = self._charged(self.actions)
-        return own if self.rival is None else own - self._charged(self.rival)
+        return self.under(self.outcomes)
 
     @cached_property
     def atoms(self) -> Atoms:
@@ -41,6 +40,11 @@ class Charges:
     @cached_property
     def mean(self) -> float:
         return float(np.average(self.amounts, weights=self.weights))
+
+    def under(self, outcomes: np.ndarray) -> np.ndarray:
+        """What each row would be charged, were these its outcomes."""
+        own = self._charged(self.actions, outcomes)
+        return own if self.rival is None else own - self._charged(self.rival, outcomes)
 
     def extremes(self, sign: int) -> np.ndarray:
         """The most that `sign` times the charge could be, as (outcomes, rows or 1)."""
@@ -56,9 +60,9 @@ class Charges:
             return sign * self._by_action[actions]
         return self._by_action.max(axis=0) if sign > 0 else -self._by_action.min(axis=0)
 
-    def _charged(self, actions: Actions) -> np.ndarray:
+    def _charged(self, actions: Actions, outcomes: np.ndarray) -> np.ndarray:
         n_tables, n_outcomes, n_actions = self.costs.shape
-        cells = self.outcomes * np.intp(n_actions) + actions
+        cells = outcomes * np.intp(n_actions) + actions
         if n_tables > 1:
             cells += np.arange(n_tables) * (n_outcomes * n_actions)
         return self.costs.ravel()[cells]

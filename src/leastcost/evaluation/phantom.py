@@ -14,8 +14,10 @@ from leastcost.evaluation.charges import Charges
 from leastcost.evaluation.dirichlet import Atoms, upper_quantile
 from leastcost.evaluation.estimates import normal_score
 
-# With fewer rows than this, an outcome's own weights say little about its next row's.
-_ENOUGH_ROWS = 10
+# Fewer rows than these say too little about the next one's weight, or its stake.
+_ENOUGH_WEIGHTS = 10
+_ENOUGH_STAKES = 30
+_EXPOSED_PER_ERROR = 5
 # A difference gets a large phantom at both ends, so a smaller one reaches the same coverage.
 _PAIRED_SHARE = 0.5
 
@@ -66,29 +68,46 @@ def _phantom(charges: Charges, sign: int, outcome: int, excess: np.ndarray) -> _
     n_errors = errors.sum() * (1 if charges.rival is None else _PAIRED_SHARE)
     weight = 1.0
     if charges.weights is not None:
-        weight = _size_biased(charges.weights[own] if len(own) >= _ENOUGH_ROWS else charges.weights)
-    alone = _Phantom(_large_stake(excess, own, n_errors), weight)
+        weight = _size_biased(charges.weights[own if len(own) >= _ENOUGH_WEIGHTS else slice(None)])
+    pools = _pools(charges, sign, outcome, excess, own)
+    alone = _Phantom(max(_large_stake(excess[pool], n_errors) for pool in pools), weight)
     if (groups := charges.groups) is None:
         return alone
     sizes = np.bincount(groups)
     together = _errors_together(errors, groups[own], sizes)
     if len(excess) > 1:  # A run of errors costs what its group's rows do on average.
         excess = (np.bincount(groups, excess) / sizes)[groups]
-    run = _Phantom(_large_stake(excess, own, n_errors / together), weight * together)
-    return max(alone, run, key=math.prod)
+    size = max(_large_stake(excess[pool], n_errors / together) for pool in pools)
+    return max(alone, _Phantom(size, weight * together), key=math.prod)
 
 
-def _large_stake(stakes: np.ndarray, own: np.ndarray, n_errors: float) -> float:
+def _pools(
+    charges: Charges, sign: int, outcome: int, excess: np.ndarray, own: np.ndarray
+) -> list[np.ndarray]:
+    """The rows whose stakes the next error may have: among all rows, and among the outcome's own.
+
+    A good rule plays safe where much is at stake, so only the rows that it left exposed to this
+    error count. Unless they far outnumber the errors, they show no more of the tail than those do.
+    """
+    pools = [np.arange(len(excess))]
+    if len(excess) == 1:
+        return pools
+    pools += [own] if len(own) else []
+    exposed = sign * (charges.under(np.full(len(excess), outcome)) - charges.mean) > excess / 2
+    exposed &= excess > 0
+    if exposed.sum() < _EXPOSED_PER_ERROR * exposed[own].sum():
+        return pools
+    parts = [pool[exposed[pool]] for pool in pools]
+    return [a if len(a) >= _ENOUGH_STAKES else b for a, b in zip(parts, pools, strict=True)]
+
+
+def _large_stake(stakes: np.ndarray, n_errors: float) -> float:
     """A stake that a sample of errors could well have missed, if stakes have a heavy tail.
 
-    It is about the largest of `n_errors` draws, and no less than the size-biased mean, among all
-    the rows or among the outcome's `own`.
+    It is about the largest of `n_errors` draws, and no less than the size-biased mean.
     """
-    candidates = []
-    for pool in [stakes, stakes[own]] if len(stakes) > 1 and len(own) else [stakes]:
-        cut = int(len(pool) * (1 - 1 / (n_errors + 1)))
-        candidates += [float(np.partition(pool, cut)[cut:].mean()), _size_biased(pool)]
-    return max(candidates)
+    cut = int(len(stakes) * (1 - 1 / (n_errors + 1)))
+    return max(float(np.partition(stakes, cut)[cut:].mean()), _size_biased(stakes))
 
 
 def _size_biased(sizes: np.ndarray) -> float:

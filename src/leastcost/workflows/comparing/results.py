@@ -77,6 +77,8 @@ class Comparison:
         if self.baseline_cost is not None:
             action, cost = quoted(self.baseline), money(self.baseline_cost, self.unit)
             sentences.append(f"The best constant action, {action}, costs {cost} per case.")
+            if not any(result.saving and result.saving.low > 0 for result in self.methods):
+                sentences.append("No method shows a saving on it.")
         return sentences
 
     @property
