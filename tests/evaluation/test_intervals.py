@@ -158,6 +158,16 @@ def test_weights_count_by_their_ratios_and_zero_drops_a_row(rng):
     assert ends(rest) == pytest.approx(ends(found))
 
 
+def test_large_stakes_that_a_rule_always_guards_do_not_widen_its_interval(rng):
+    y, actions, _ = noisy(rng, 4000, share=0.1)
+    amount = rng.uniform(10, 20, 4000)
+    amount[:40], actions[:40] = 1e6, 1
+    case = {"y": y, "actions": actions, "costs": BY_AMOUNT, "data": {"amount": amount}}
+    assert width(cost_interval(**case)) < 1.15 * width(bcost(**case))
+    amount[np.flatnonzero((y == 0) & (actions == 0))[0]] = 1e6  # One was let through, by luck.
+    assert cost_interval(**case).high > 100
+
+
 def test_a_realised_cost_may_be_blank_where_it_did_not_arise():
     data = pd.DataFrame({"amount": [np.nan, 100, np.nan, 300]})
     found = cost_interval([0, 1, 0, 1], [0, 0, 1, 1], BY_AMOUNT, data=data)

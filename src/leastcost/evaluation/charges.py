@@ -30,7 +30,7 @@ class Charges:
     @cached_property
     def amounts(self) -> np.ndarray:
         """Each row's charge."""
-        return self.under(self.outcomes)
+        return self._under(self.outcomes)
 
     @cached_property
     def atoms(self) -> Atoms:
@@ -41,24 +41,38 @@ class Charges:
     def mean(self) -> float:
         return float(np.average(self.amounts, weights=self.weights))
 
-    def under(self, outcomes: np.ndarray) -> np.ndarray:
-        """What each row would be charged, were these its outcomes."""
-        own = self._charged(self.actions, outcomes)
-        return own if self.rival is None else own - self._charged(self.rival, outcomes)
-
     def extremes(self, sign: int) -> np.ndarray:
         """The most that `sign` times the charge could be, as (outcomes, rows or 1)."""
-        own = self._most(sign, self.actions)
-        return own if self.rival is None else own + self._most(-sign, self.rival)
+        lowest, highest = self._range
+        return highest if sign > 0 else -lowest
+
+    def exposure(self, sign: int, outcome: int) -> np.ndarray:
+        """How near each row's actions come to that extreme, were this the outcome.
+
+        It is 1 at the extreme, and 0 from halfway to the opposite one, or if the cost is unknown.
+        """
+        lowest, highest = (end[outcome] for end in self._range)
+        reach = (highest - lowest) / 2
+        beyond = sign * (self._under(np.full(len(self.outcomes), outcome)) - (highest + lowest) / 2)
+        return np.fmax(np.divide(beyond, reach, out=np.ones(len(beyond)), where=reach != 0), 0)
 
     @cached_property
-    def _by_action(self) -> np.ndarray:
-        return np.ascontiguousarray(self.costs.T)
+    def _range(self) -> tuple[np.ndarray, np.ndarray]:
+        by_action = np.ascontiguousarray(self.costs.T)
+        overall = by_action.min(axis=0), by_action.max(axis=0)
 
-    def _most(self, sign: int, actions: Actions) -> np.ndarray:
-        if not isinstance(actions, np.ndarray):
-            return sign * self._by_action[actions]
-        return self._by_action.max(axis=0) if sign > 0 else -self._by_action.min(axis=0)
+        def range_of(actions: Actions) -> tuple[np.ndarray, np.ndarray]:
+            return overall if np.ndim(actions) else (by_action[actions], by_action[actions])
+
+        lowest, highest = range_of(self.actions)
+        if self.rival is None:
+            return lowest, highest
+        rival_lowest, rival_highest = range_of(self.rival)
+        return lowest - rival_highest, highest - rival_lowest
+
+    def _under(self, outcomes: np.ndarray) -> np.ndarray:
+        own = self._charged(self.actions, outcomes)
+        return own if self.rival is None else own - self._charged(self.rival, outcomes)
 
     def _charged(self, actions: Actions, outcomes: np.ndarray) -> np.ndarray:
         n_tables, n_outcomes, n_actions = self.costs.shape

@@ -20,6 +20,8 @@ _ENOUGH_STAKES = 30
 _EXPOSED_PER_ERROR = 5
 # A difference gets a large phantom at both ends, so a smaller one reaches the same coverage.
 _PAIRED_SHARE = 0.5
+# The tail of all the rows' stakes is a looser guide than that of the outcome's own rows.
+_POOL_SHARES = (0.25, 1.0)
 
 
 class _Phantom(NamedTuple):
@@ -61,53 +63,47 @@ def _phantom(charges: Charges, sign: int, outcome: int, excess: np.ndarray) -> _
     if plain or not excess.any():
         return _Phantom(float(excess[0]), 1.0)
     own = np.flatnonzero(charges.outcomes == outcome)
-    at_stake = excess if len(excess) == 1 else excess[own]
-    lost = np.maximum(sign * (charges.amounts[own] - charges.mean), 0)
-    # 1 for a row that did its worst. Squared, so that cheap errors do not pass for dear ones.
-    errors = np.divide(lost, at_stake, out=np.zeros(len(own)), where=at_stake > 0) ** 2
+    exposure = charges.exposure(sign, outcome)
+    errors = exposure[own] ** 2  # Squared, so that cheap errors do not pass for dear ones.
     n_errors = errors.sum() * (1 if charges.rival is None else _PAIRED_SHARE)
     weight = 1.0
     if charges.weights is not None:
         weight = _size_biased(charges.weights[own if len(own) >= _ENOUGH_WEIGHTS else slice(None)])
-    pools = _pools(charges, sign, outcome, excess, own)
-    alone = _Phantom(max(_large_stake(excess[pool], n_errors) for pool in pools), weight)
+    pools = _pools(exposure > 1e-9, own) if len(excess) > 1 else [np.arange(1)]
+    alone = _Phantom(_large_stake(excess, pools, n_errors), weight)
     if (groups := charges.groups) is None:
         return alone
     sizes = np.bincount(groups)
     together = _errors_together(errors, groups[own], sizes)
     if len(excess) > 1:  # A run of errors costs what its group's rows do on average.
         excess = (np.bincount(groups, excess) / sizes)[groups]
-    size = max(_large_stake(excess[pool], n_errors / together) for pool in pools)
-    return max(alone, _Phantom(size, weight * together), key=math.prod)
+    run = _Phantom(_large_stake(excess, pools, n_errors / together), weight * together)
+    return max(alone, run, key=math.prod)
 
 
-def _pools(
-    charges: Charges, sign: int, outcome: int, excess: np.ndarray, own: np.ndarray
-) -> list[np.ndarray]:
+def _pools(exposed: np.ndarray, own: np.ndarray) -> list[np.ndarray]:
     """The rows whose stakes the next error may have: among all rows, and among the outcome's own.
 
     A good rule plays safe where much is at stake, so only the rows that it left exposed to this
     error count. Unless they far outnumber the errors, they show no more of the tail than those do.
     """
-    pools = [np.arange(len(excess))]
-    if len(excess) == 1:
-        return pools
-    pools += [own] if len(own) else []
-    exposed = sign * (charges.under(np.full(len(excess), outcome)) - charges.mean) > excess / 2
-    exposed &= excess > 0
+    pools = [rows for rows in (np.arange(len(exposed)), own) if len(rows)]
     if exposed.sum() < _EXPOSED_PER_ERROR * exposed[own].sum():
         return pools
     parts = [pool[exposed[pool]] for pool in pools]
     return [a if len(a) >= _ENOUGH_STAKES else b for a, b in zip(parts, pools, strict=True)]
 
 
-def _large_stake(stakes: np.ndarray, n_errors: float) -> float:
+def _large_stake(stakes: np.ndarray, pools: list[np.ndarray], n_errors: float) -> float:
     """A stake that a sample of errors could well have missed, if stakes have a heavy tail.
 
-    It is about the largest of `n_errors` draws, and no less than the size-biased mean.
+    It is about the largest of `n_errors` draws from a pool, and at least its size-biased mean.
     """
-    cut = int(len(stakes) * (1 - 1 / (n_errors + 1)))
-    return max(float(np.partition(stakes, cut)[cut:].mean()), _size_biased(stakes))
+    candidates = []
+    for rows, share in zip(pools, _POOL_SHARES, strict=False):
+        pool, cut = stakes[rows], int(len(rows) * (1 - 1 / (share * n_errors + 1)))
+        candidates += [float(np.partition(pool, cut)[cut:].mean()), _size_biased(pool)]
+    return max(candidates)
 
 
 def _size_biased(sizes: np.ndarray) -> float:
