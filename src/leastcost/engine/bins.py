@@ -46,7 +46,7 @@ def _spread_gaps(counts: np.ndarray, n_edges: int) -> np.ndarray:
     # A value that fills many bins' worth of rows needs one bin, and leaves the rest to others.
     mass = counts.astype(np.float64)
     for _ in range(3):
-        mass = np.minimum(mass, 2 * mass.sum() / n_edges)
+        mass = np.minimum(mass, 3 * mass.sum() / n_edges)
     position = np.cumsum(mass)[:-1] / mass.sum()
     # Bins narrow toward the tails, where few rows hold much of the money.
     even = np.arange(1, n_edges + 1) / (n_edges + 1)

@@ -8,7 +8,7 @@ so a walk can overshoot it without a branch.
 from typing import NamedTuple
 
 import numpy as np
-from numba import int64, uint8, uint64
+from numba import uint8, uint64
 
 from leastcost.engine.bits import random_bits
 from leastcost.engine.jit import inline_helper, leaf_helper, leaf_kernel

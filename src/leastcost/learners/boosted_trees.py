@@ -17,7 +17,7 @@ from leastcost.engine.boost_trees import MAX_DEPTH, SymmetricTrees, add_scores
 from leastcost.engine.threads import parallel_map, row_blocks
 from leastcost.evaluation.folds import Folds, Split
 from leastcost.learners.binning import Binning
-from leastcost.learners.fold_models import splits_to_train
+from leastcost.learners.fold_models import Choice, splits_to_train
 from leastcost.modelfile import check, check_array, stored
 from leastcost.tables.schema import Features
 
@@ -68,6 +68,14 @@ class BoostedTrees:
         check_array(self.values, np.float32, (n_trees, n_outputs, 2**depth), within=(-1e30, 1e30))
 
 
+class _Stage(NamedTuple):
+    """Where a booster has got to, with its held-out rows' summed loss and their scores."""
+
+    n_steps: int
+    loss: float
+    scores: np.ndarray
+
+
 class _Run:
     """One fold's booster, as it grows."""
 
@@ -80,14 +88,13 @@ class _Run:
         self.problem, self.rng = problem, rng
         self.steps: list[SymmetricTrees] = []
 
-    def advance(self, binned: Binned, rules: BoostRules, n_rounds: int) -> tuple[float, np.ndarray]:
-        """Grow more trees. Returns the held-out rows' summed loss, and their scores."""
+    def advance(self, binned: Binned, rules: BoostRules, n_rounds: int) -> _Stage:
         targets, weights, _ = self.problem
         seeds = self.rng.integers(2**62, size=n_rounds)
         self.steps.append(boost(binned, targets, self.weights, rules, seeds, self.scores))
         scores = self.scores.take(self.test, axis=1)
         losses = row_losses(rules.loss, scores, targets.take(self.test, axis=1))
-        return float((losses * weights[self.test]).sum()), scores
+        return _Stage(len(self.steps), float((losses * weights[self.test]).sum()), scores)
 
 
 def fit_boosted_trees(
@@ -110,26 +117,29 @@ def fit_boosted_trees(
     splits, averaged = splits_to_train(folds, len(weights))
     runs = [_Run(problem, split, *rng.spawn(1)) for split in splits]
 
-    def advance(n_rounds: int) -> tuple[float, list[np.ndarray]]:
-        results = parallel_map(lambda run: run.advance(binned, rules, n_rounds), runs, n_jobs)
-        return sum(loss for loss, _ in results), [scores.T for _, scores in results]
+    def advance(n_rounds: int) -> tuple[np.ndarray, list[_Stage]]:
+        stages = parallel_map(lambda run: run.advance(binned, rules, n_rounds), runs, n_jobs)
+        return np.array([stage.loss for stage in stages]), stages
 
-    least_loss, held_out = advance(0)
-    enough, landmark, landmark_round, kept = _LEAST_PROGRESS * abs(least_loss), least_loss, 0, 1
+    choice = Choice(*advance(0))
+    enough, landmark, landmark_round = (
+        _LEAST_PROGRESS * abs(choice.least_loss),
+        choice.least_loss,
+        0,
+    )
     with progress.task("Boosting") as count:
         for rounds in row_blocks(max_rounds, _ROUNDS_PER_STEP):
-            loss, scores = advance(rounds.stop - rounds.start)
+            choice.offer(*advance(rounds.stop - rounds.start))
             count(rounds.stop - rounds.start)
-            if loss < least_loss or not folds.splits:
-                least_loss, held_out, kept = loss, scores, len(runs[0].steps)
-            if loss < landmark - enough or not folds.splits:
-                landmark, landmark_round = loss, rounds.stop
+            if choice.least_loss < landmark - enough or not folds.splits:
+                landmark, landmark_round = choice.least_loss, rounds.stop
             if rounds.stop - landmark_round >= max(_LEAST_PATIENCE, landmark_round // 10):
                 break
-    steps = [step for run in runs[averaged] for step in run.steps[:kept]]
+    steps = [step for run in runs[averaged] for step in run.steps[: choice.best[0].n_steps]]
     questions, values = map(np.concatenate, zip(*steps, strict=True))
     trees = BoostedTrees(binning, questions, values / np.float32(len(runs[averaged])))
-    return trees, folds.gathered(held_out[: len(folds.splits)], targets.shape[::-1])
+    held_out = [stage.scores.T for stage in choice.impartial[: len(folds.splits)]]
+    return trees, folds.gathered(held_out, targets.shape[::-1])
 
 
 def row_losses(loss: int, scores: np.ndarray, targets: np.ndarray) -> np.ndarray:

@@ -17,6 +17,8 @@ from leastcost.learners.two_stage import TwoStageLearner
 from leastcost.modelfile import check, stored
 from leastcost.tables.schema import Features
 
+_ROWS_THAT_SWAY_A_POOL = 1000  # outside the most frequent class
+
 
 @stored("stacking")
 class Stacking(TwoStageLearner):
@@ -76,6 +78,7 @@ class Stacking(TwoStageLearner):
         if self.combiner is None or not weights[tested].any():
             self.combiner_ = LogPool.fit(scores, y, weights)
             held_out[tested] = self.combiner_.pooled(scores[:, tested])
+            _cross_fit_pool(scores, y, weights, folds, held_out)
             return held_out
         self.combiner_ = seeded(new_member(self.combiner, Learner), self._rng())
         # A free-form combiner can memorise its rows, so its own output is held out as well.
@@ -122,6 +125,19 @@ def _holdout(y: np.ndarray, share: float, rng: np.random.Generator) -> Folds:
     is_test = np.diff(np.floor(np.arange(len(y) + 1) * share + 0.5)) > 0
     train, test = np.sort(by_class[~is_test]), np.sort(by_class[is_test])
     return Folds([(train, test)] if len(train) and len(test) else [])
+
+
+def _cross_fit_pool(
+    scores: np.ndarray, y: np.ndarray, weights: np.ndarray, folds: Folds, held_out: np.ndarray
+) -> None:
+    """Pool each fold with weights from the others, where its own rows could have swayed them."""
+    counts = np.bincount(y)
+    if len(folds.splits) < 2 or len(y) - counts.max() > _ROWS_THAT_SWAY_A_POOL:
+        return
+    for _, test in folds.splits:
+        elsewhere = weights.copy()
+        elsewhere[test] = 0
+        held_out[test] = LogPool.fit(scores, y, elsewhere).pooled(scores[:, test])
 
 
 def _among_tested(folds: Folds, tested: np.ndarray) -> Folds | None:

@@ -1,5 +1,6 @@
 """A logistic model on an expansion of the columns, averaged over folds."""
 
+from collections.abc import Sequence
 from typing import Any, Literal
 
 import numpy as np
@@ -32,6 +33,8 @@ _RIDGES = {
 class SmoothModel(TwoStageLearner):
     """A linear, additive, kernel or network model. Large tables are sampled."""
 
+    basis_: Basis
+
     def __init__(
         self,
         kind: Literal["linear", "additive", "kernel", "network"] = "additive",
@@ -51,23 +54,21 @@ class SmoothModel(TwoStageLearner):
         rows, sample = FoldRows.sampled(y, weights, n_classes, splits, _MOST_ROWS, rng)
         self.inputs_, matrix = SmoothInputs.fit(features.take(sample))
         with one_blas_thread():
-            bases, heads = self._train(matrix, rows, kept, rng)
+            models = self._train(matrix, rows, kept, rng)
         predictions = [
             self._probabilities(features.take(test), basis, head, np.float32)
-            for (_, test), basis, head in zip(folds.splits, bases, heads, strict=False)
+            for (_, test), (basis, head) in zip(folds.splits, models, strict=False)
         ]
         return folds.gathered(predictions, (len(y), n_classes))
 
     def _train(
         self, matrix: np.ndarray, rows: FoldRows, kept: slice, rng: np.random.Generator
-    ) -> tuple[list[Basis], np.ndarray]:
+    ) -> Sequence[tuple[Basis, np.ndarray]]:
         """Set `basis_` and `coefficients_` from the `kept` folds, and return every fold's own."""
-        self.basis_: Basis
         if self.kind == "network":
-            hinges, heads = fit_networks(matrix, rows, rng)
-            self.basis_, coefficients = averaged_networks(hinges[kept], heads[kept])
-            self.coefficients_ = coefficients.astype(np.float64)
-            return [Hinges(weights) for weights in hinges], heads
+            networks = fit_networks(matrix, rows, rng)
+            self.basis_, self.coefficients_ = averaged_networks(networks.best[kept])
+            return networks.impartial
         metric = None
         if self.kind == "kernel":
             self.basis_ = Bumps.fit(matrix, rng)
@@ -76,8 +77,8 @@ class SmoothModel(TwoStageLearner):
             n_bent = self.inputs_.n_numeric if self.kind == "additive" else 0
             self.basis_ = Ramps.fit(matrix[:, :n_bent])
         heads = fit_ridge_path(self.basis_.expand(matrix), rows, _RIDGES[self.kind], metric)
-        self.coefficients_ = heads[kept].mean(axis=0)
-        return [self.basis_] * len(heads), heads
+        self.coefficients_ = np.mean(heads.best[kept], axis=0)
+        return [(self.basis_, head) for head in heads.impartial]
 
     def _predict_proba(self, features: Features) -> np.ndarray:
         # In float32, BLAS's rounding would let a row's batch show in its probabilities.

@@ -7,8 +7,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from leastcost.learners.fold_models import Choice
 from leastcost.learners.smooth.bases import Hinges
 from leastcost.learners.smooth.rows import FoldRows
+
+Network = tuple[Hinges, np.ndarray]  # with coefficients (outputs, units + 1), ending in the bias
 
 _UNITS = 40
 _RATE = 0.03
@@ -50,24 +53,30 @@ class _Layers(NamedTuple):
         np.maximum(units, 0, out=units)
         return units, self.output @ units + self.output_bias
 
+    def networks(self) -> list[Network]:
+        hinges = np.concatenate([self.hidden * self.gates, self.hidden_bias], axis=2)
+        heads = np.concatenate([self.output, self.output_bias], axis=2)
+        return list(zip(map(Hinges, hinges), heads, strict=True))
 
-def fit_networks(
-    matrix: np.ndarray, rows: FoldRows, rng: np.random.Generator
-) -> tuple[np.ndarray, np.ndarray]:
-    """Each fold's `Hinges` weights, and its coefficients on them, each ending in the bias."""
+
+def fit_networks(matrix: np.ndarray, rows: FoldRows, rng: np.random.Generator) -> Choice[Network]:
+    """Train by minibatches until the held-out loss stops falling."""
     n_rows, n_columns = matrix.shape
     sizes = len(rows.train), n_columns, len(rows.targets)
-    layers, gradient, averaged, best = (_Layers.zeros(*sizes) for _ in range(4))
+    layers, gradient, averaged = (_Layers.zeros(*sizes) for _ in range(3))
     layers.hidden[:] = rng.normal(size=layers.hidden.shape) / np.sqrt(max(n_columns, 1))
     layers.gates[:], layers.output_bias[:, :, 0] = 1, rows.prior_scores()
-    best.flat[:] = layers.flat
-    optimiser = _Adam(layers)
+    averaged.flat[:] = layers.flat
+    watched = rng.permutation(n_rows)[:_ROWS_TO_STOP_ON]
+    watched_matrix, watched_rows = matrix[watched], rows.take(watched)
+
+    def judged() -> tuple[np.ndarray, list[Network]]:
+        probabilities = rows.probabilities(averaged.forward(watched_matrix)[1])
+        return watched_rows.log_loss(probabilities, watched_rows.test), averaged.networks()
 
     batch_size = min(max(n_rows // 16, 64), 256, n_rows)
     steps_per_look = min(max(n_rows // batch_size, 8), 50)
-    watched = rng.permutation(n_rows)[:_ROWS_TO_STOP_ON]
-    watched_matrix, watched_rows = matrix[watched], rows.take(watched)
-    least_loss, looks_without_gain, queue = np.inf, 0, np.arange(0)
+    choice, optimiser, looks_without_gain, queue = Choice(*judged()), _Adam(layers), 0, np.arange(0)
     for step in range(1, _MOST_STEPS + 1):
         queue = queue if len(queue) >= batch_size else rng.permutation(n_rows)
         batch, queue = queue[:batch_size], queue[batch_size:]
@@ -77,21 +86,19 @@ def fit_networks(
         # Averaging recent weights does the work of a decaying rate, whenever training stops.
         averaged.flat[:] += min(6 / step, 1) * (layers.flat - averaged.flat)
         if step % steps_per_look == 0:
-            probabilities = rows.probabilities(averaged.forward(watched_matrix)[1])
-            loss = watched_rows.log_loss(probabilities, watched_rows.test)
-            looks_without_gain = 0 if loss < 0.999 * least_loss else looks_without_gain + 1
-            if loss < least_loss:
-                least_loss, best.flat[:] = loss, averaged.flat
+            to_beat = 0.999 * choice.least_loss
+            choice.offer(*judged())
+            looks_without_gain = 0 if choice.least_loss < to_beat else looks_without_gain + 1
             if looks_without_gain == _PATIENCE:
                 break
-    hinges = np.concatenate([best.hidden * best.gates, best.hidden_bias], axis=2)
-    return hinges, np.concatenate([best.output, best.output_bias], axis=2)
+    return choice
 
 
-def averaged_networks(hinges: np.ndarray, heads: np.ndarray) -> tuple[Hinges, np.ndarray]:
+def averaged_networks(networks: list[Network]) -> Network:
     """One wide network whose scores are the mean of these networks' scores."""
-    slopes = np.hstack(list(heads[:, :, :-1])) / len(heads)
-    return Hinges(np.concatenate(hinges)), np.hstack([slopes, heads[:, :, -1:].mean(axis=0)])
+    hinges = Hinges(np.concatenate([hinges.weights for hinges, _ in networks]))
+    heads = np.array([head for _, head in networks], np.float64) / len(networks)
+    return hinges, np.hstack([*heads[:, :, :-1], heads[:, :, -1:].sum(axis=0)])
 
 
 def _backpropagate(layers: _Layers, matrix: np.ndarray, rows: FoldRows, gradient: _Layers) -> None:

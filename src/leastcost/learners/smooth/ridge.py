@@ -8,6 +8,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from leastcost.learners.fold_models import Choice
 from leastcost.learners.smooth.rows import FoldRows
 
 _MOST_TERMS_TO_ROTATE = 800
@@ -17,32 +18,37 @@ _OPTIONS = {"maxiter": 15, "maxcor": 5, "ftol": 2e-5}
 
 def fit_ridge_path(
     terms: np.ndarray, rows: FoldRows, ridges: Sequence[float], metric: np.ndarray | None = None
-) -> np.ndarray:
-    """Coefficients (folds, outputs, terms + 1), ending in the intercept, for terms (terms, rows).
+) -> Choice[np.ndarray]:
+    """Each fold's coefficients (outputs, terms + 1), ending in the intercept.
 
-    `ridges` are tried from the strongest down, while the held-out loss falls. The penalty is the
-    coefficients' squared length, under `metric` if there is one.
+    `terms` is (terms, rows). `ridges` are tried from the strongest down, while the held-out loss
+    falls. The penalty is the coefficients' squared length, under `metric` if there is one.
     """
     means = terms.mean(axis=1, keepdims=True)
     spread, axes = _principal_axes(terms - means, metric)
     design = np.ones((len(terms) + 1, terms.shape[1]), np.float32)
     design[:-1] = terms - means if axes is None else axes.T.astype(np.float32) @ (terms - means)
 
-    best = coefficients = np.zeros((len(rows.train), len(rows.targets), len(design)))
+    def judged(coefficients: np.ndarray, probabilities: np.ndarray) -> tuple[np.ndarray, list]:
+        slopes = coefficients[:, :, :-1] if axes is None else coefficients[:, :, :-1] @ axes.T
+        heads = np.concatenate([slopes, coefficients[:, :, -1:] - slopes @ means], axis=2)
+        return rows.log_loss(probabilities, rows.test), list(heads)
+
+    coefficients = np.zeros((len(rows.train), len(rows.targets), len(design)))
     coefficients[:, :, -1] = rows.prior_scores()
-    probabilities, least_loss = _probabilities(coefficients, design, rows), np.inf
+    probabilities = _probabilities(coefficients, design, rows)
+    choice = Choice(*judged(coefficients, probabilities))
     for ridge in ridges:
         penalty = np.r_[np.full(len(terms), ridge), 1e-3]
         mass = np.einsum("for,fr->o", probabilities * (1 - probabilities) + 1e-4, rows.train)
         curvature = mass[:, None] / len(rows.train) * np.r_[spread, 1] + penalty
         coefficients = _minimised(coefficients, design, rows, penalty, 1 / np.sqrt(curvature))
         probabilities = _probabilities(coefficients, design, rows)
-        loss = rows.log_loss(probabilities, rows.test)
-        if loss >= least_loss:
+        losses, heads = judged(coefficients, probabilities)
+        choice.offer(losses, heads)
+        if losses.sum() > choice.least_loss:
             break
-        best, least_loss = coefficients, loss
-    slopes = best[:, :, :-1] if axes is None else best[:, :, :-1] @ axes.T
-    return np.concatenate([slopes, best[:, :, -1:] - slopes @ means], axis=2)
+    return choice
 
 
 def _principal_axes(
@@ -75,7 +81,7 @@ def _minimised(
         probabilities, pull = _probabilities(coefficients, design, rows), penalty * coefficients
         residuals = (probabilities - rows.targets) * rows.train[:, None]
         gradient = (residuals.reshape(-1, design.shape[1]) @ design.T).reshape(start.shape) + pull
-        loss = rows.log_loss(probabilities, rows.train) + np.sum(pull * coefficients) / 2
+        loss = rows.log_loss(probabilities, rows.train).sum() + np.sum(pull * coefficients) / 2
         return loss, (gradient * scale).ravel()
 
     whitened = (start / scale).ravel()

@@ -58,10 +58,10 @@ class FoldRows(NamedTuple):
     def probabilities(self, scores: np.ndarray) -> np.ndarray:
         return 0.5 + 0.5 * np.tanh(scores / 2) if self.is_binary else softmax(scores, axis=1)
 
-    def log_loss(self, probabilities: np.ndarray, weights: np.ndarray) -> float:
-        """The weighted sum over folds and rows."""
+    def log_loss(self, probabilities: np.ndarray, weights: np.ndarray) -> np.ndarray:
+        """Each fold's weighted sum over its rows."""
         if self.is_binary:
             right = 1 - np.abs(probabilities[:, 0] - self.targets[0])
         else:
             right = np.einsum("for,or->fr", probabilities, self.targets)
-        return -float((np.log(right + 1e-7) * weights).sum(dtype=np.float64))
+        return -(np.log(right + 1e-7) * weights).sum(axis=1, dtype=np.float64)
