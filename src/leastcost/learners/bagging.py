@@ -1,7 +1,6 @@
 """Bagging: members fitted on bootstrap samples, which vote or are averaged."""
 
 from collections.abc import Callable
-from pkgutil import resolve_name
 from typing import Any
 
 import numpy as np
@@ -11,6 +10,7 @@ from leastcost.errors import require_choice, require_number
 from leastcost.evaluation.folds import Folds
 from leastcost.learners.adapter import check_members, new_member
 from leastcost.learners.base import Learner, Model, Regressor
+from leastcost.learners.trees.single import C45, CARTRegressor
 from leastcost.modelfile import check, stored
 from leastcost.tables.schema import Features
 
@@ -137,9 +137,7 @@ class Bagging(_Bag, Learner):
         )
 
     def _member(self) -> Any:
-        return (
-            resolve_name("leastcost.learners:C45")() if self.estimator is None else self.estimator
-        )
+        return C45() if self.estimator is None else self.estimator
 
     def _fit(self, features: Features, y: np.ndarray, weights: np.ndarray) -> None:
         if self.oob_score:
@@ -170,7 +168,7 @@ class Bagging(_Bag, Learner):
 class BaggingRegressor(_Bag, Regressor):
     """The mean of `n_estimators` copies of any regressor, each fitted on a bootstrap sample.
 
-    `estimator` defaults to a CART regression tree. With `oob_score`, `oob_score_` is R² on the
+    `estimator` defaults to an unpruned CART tree. With `oob_score`, `oob_score_` is R² on the
     rows that members did not draw.
     """
 
@@ -190,11 +188,7 @@ class BaggingRegressor(_Bag, Regressor):
         self.random_state = random_state
 
     def _member(self) -> Any:
-        return (
-            resolve_name("leastcost.learners:CARTRegressor")()
-            if self.estimator is None
-            else self.estimator
-        )
+        return CARTRegressor(pruning="none") if self.estimator is None else self.estimator
 
     def _fit(self, features: Features, y: np.ndarray, weights: np.ndarray) -> None:
         seeds = self._fit_bag(features, y, weights)

@@ -23,15 +23,18 @@ from leastcost.learners.two_stage import TwoStageLearner
 from leastcost.modelfile import check, stored
 from leastcost.tables.schema import Features
 
-METHODS = ("auto", "logistic", "histogram", "isotonic", "temperature")
+METHODS = ("auto", "logistic", "flexible", "histogram", "isotonic", "temperature")
 
 
 @stored("calibrated")
 class Calibrated(TwoStageLearner):
     """An estimator fitted on all rows, followed by a map fitted on its held-out probabilities.
 
-    `method` is "auto", "logistic" (Platt's), "histogram", "isotonic" or "temperature".
-    A histogram has up to `n_bins` bins, each with `smoothing` more rows at the overall rate.
+    `estimator` is any classifier, and defaults to naive Bayes. Four of the `method`s fit each
+    class against the rest: "logistic" (Platt's), "flexible" (a logistic curve that can bend),
+    "isotonic", and "histogram" (up to `n_bins` bins, each with `smoothing` more rows at the
+    overall rate). "temperature" fits all classes at once. "auto" is flexible for two classes
+    and temperature for more.
     """
 
     # For subclasses that offer none of these settings.
@@ -91,12 +94,13 @@ class Calibrated(TwoStageLearner):
         scores, y, weights = scores[usable], y[usable], weights[usable]
         method = self.method
         if method == "auto":
-            method = "logistic" if n_classes == 2 else "temperature"
+            method = "flexible" if n_classes == 2 else "temperature"
         if method == "temperature" or not usable.any():
             return Temperature.fit(scores, y, weights)
         weights = weights / weights.mean()
         fit_curve: Any = {
             "logistic": Sigmoid.fit,
+            "flexible": partial(Sigmoid.fit, flexible=True),
             "histogram": partial(Steps.histogram, n_bins=self.n_bins, smoothing=self.smoothing),
             "isotonic": Steps.isotonic,
         }[method]

@@ -15,41 +15,52 @@ from leastcost.modelfile import check, check_array, stored
 _TINY = np.finfo(np.float64).tiny
 # A score of exactly 0 or 1 counts as odds of a million to one.
 _SUREST_LOGIT = np.log(1e6)
+# In units of one row's log loss.
+_FLEXIBLE_RIDGE = 0.3
 
 
 @stored("sigmoid")
 @dataclass(frozen=True)
 class Sigmoid:
-    """Platt's logistic curve. It never slopes down, which would only fit noise."""
+    """A logistic curve that never slopes down, which would only fit noise.
 
-    slope: float
+    With one slope it is Platt's. A flexible one has a slope for each of five `_rising_terms`.
+    """
+
+    slopes: np.ndarray
     intercept: float
 
     @classmethod
-    def fit(cls, logits: np.ndarray, hits: np.ndarray, weights: np.ndarray) -> Self:
+    def fit(
+        cls, logits: np.ndarray, hits: np.ndarray, weights: np.ndarray, flexible: bool = False
+    ) -> Self:
+        """Minimise log loss against Platt's targets, so that a few rows give no certainty."""
         from scipy.optimize import minimize
 
         n_hits, n_misses = weights[hits].sum(), weights[~hits].sum()
         targets = np.where(hits, (n_hits + 1) / (n_hits + 2), 1 / (n_misses + 2))
-        logits, shares = np.clip(logits, -_SUREST_LOGIT, _SUREST_LOGIT), weights / weights.sum()
+        terms, ridge = _rising_terms(logits, flexible), _FLEXIBLE_RIDGE * flexible
 
-        def loss_and_gradient(line: np.ndarray) -> tuple[float, list[float]]:
-            margins = line[0] * logits + line[1]
-            softplus = np.logaddexp(0, margins)
-            residuals = shares * (np.exp(margins - softplus) - targets)
-            return shares @ (softplus - targets * margins), [residuals @ logits, residuals.sum()]
+        def loss_and_gradient(line: np.ndarray) -> tuple[float, np.ndarray]:
+            slopes = line[:-1]
+            margins = slopes @ terms + line[-1]
+            softplus = _softplus(margins)
+            residuals = weights * (np.exp(margins - softplus) - targets)
+            loss = weights @ (softplus - targets * margins) + ridge * slopes @ slopes / 2
+            return loss, np.r_[terms @ residuals + ridge * slopes, residuals.sum()]
 
-        start = [0, np.log((n_hits + 1) / (n_misses + 1))]
-        bounds = [(0, None), (None, None)]
-        line = minimize(loss_and_gradient, start, jac=True, bounds=bounds, tol=1e-10).x
-        return cls(float(line[0]), float(line[1]))
+        start = np.r_[np.zeros(len(terms)), np.log((n_hits + 1) / (n_misses + 1))]
+        bounds = [(0, None)] * len(terms) + [(None, None)]
+        line = minimize(loss_and_gradient, start, jac=True, bounds=bounds).x
+        return cls(line[:-1], float(line[-1]))
 
     def rates(self, logits: np.ndarray) -> np.ndarray:
-        margins = self.slope * np.clip(logits, -_SUREST_LOGIT, _SUREST_LOGIT) + self.intercept
-        return np.exp(-np.logaddexp(0, -margins))
+        margins = self.slopes @ _rising_terms(logits, len(self.slopes) > 1) + self.intercept
+        return np.exp(-_softplus(-margins))
 
     def check_loaded(self) -> None:
-        check(np.isfinite([self.slope, self.intercept]).all(), "a curve is not finite")
+        check_array(self.slopes, np.float64, (None,), within=(0, 1e100))
+        check(len(self.slopes) in (1, 5) and np.isfinite(self.intercept), "a curve is malformed")
 
 
 @stored("steps")
@@ -158,6 +169,24 @@ def logits_of(scores: np.ndarray) -> np.ndarray:
     others = scores @ (1 - np.eye(scores.shape[1]))
     logits = np.log(np.maximum(scores, _TINY)) - np.log(np.maximum(others, _TINY))
     return logits.T[curved_classes(scores.shape[1])]
+
+
+def _rising_terms(logits: np.ndarray, flexible: bool) -> np.ndarray:
+    """Rising functions of a score p, of shape (terms, rows).
+
+    log p and -log(1 - p) let the two ends bend apart, as in beta calibration. Their own logs
+    still tell apart the 1e-20 and 1e-40 of naive Bayes, and p itself suits a forest's votes.
+    """
+    if not flexible:
+        return np.clip(logits, -_SUREST_LOGIT, _SUREST_LOGIT)[None]
+    surprises, signs = _softplus(np.array([-logits, logits])), np.array([[-1], [1]])
+    ends = signs * np.minimum(surprises, _SUREST_LOGIT)
+    return np.vstack([ends, signs * np.log1p(surprises), 4 * np.exp(-surprises[0])])
+
+
+def _softplus(values: np.ndarray) -> np.ndarray:
+    """log(1 + exp(values)), several times faster than `np.logaddexp`."""
+    return np.maximum(values, 0) + np.log1p(np.exp(-np.abs(values)))
 
 
 def _tied_groups(

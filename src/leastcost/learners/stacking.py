@@ -25,18 +25,18 @@ class Stacking(TwoStageLearner):
     """Members fitted on all rows, and a combiner fitted on their held-out probabilities.
 
     `estimators` lists any classifiers, and defaults to naive Bayes, logistic regression and
-    nearest neighbours. The default `combiner` pools their log-probabilities with non-negative
-    weights, which also calibrates them; any classifier may take its place. The held-out rows
-    come from `n_folds` folds, or from one `holdout` share such as 0.3.
+    nearest neighbours. By default their log-probabilities are pooled with non-negative weights,
+    which also calibrates them; any classifier may do the combining as `final_estimator`.
+    The held-out rows come from `n_folds` folds, or from one `holdout` share such as 0.3.
     """
 
-    combiner: Any = None
+    final_estimator: Any = None
     combiner_: Any
 
     def __init__(
         self,
         estimators: Any = None,
-        combiner: Any = None,
+        final_estimator: Any = None,
         *,
         n_folds: int = 5,
         holdout: float | None = None,
@@ -44,7 +44,7 @@ class Stacking(TwoStageLearner):
         random_state: Any = 0,
     ) -> None:
         self.estimators = estimators
-        self.combiner = combiner
+        self.final_estimator = final_estimator
         self.n_folds = n_folds
         self.holdout = holdout
         self.n_jobs = n_jobs
@@ -75,12 +75,12 @@ class Stacking(TwoStageLearner):
         scores = self._fit_members(features, y, weights, folds)
         tested = ~np.isnan(scores[:, :, 0]).any(axis=0)
         held_out = np.full(scores.shape[1:], np.nan)
-        if self.combiner is None or not weights[tested].any():
+        if self.final_estimator is None or not weights[tested].any():
             self.combiner_ = LogPool.fit(scores, y, weights)
             held_out[tested] = self.combiner_.pooled(scores[:, tested])
             _cross_fit_pool(scores, y, weights, folds, held_out)
             return held_out
-        self.combiner_ = seeded(new_member(self.combiner, Learner), self._rng())
+        self.combiner_ = seeded(new_member(self.final_estimator, Learner), self._rng())
         # A free-form combiner can memorise its rows, so its own output is held out as well.
         y, weights = y[tested], weights[tested]
         inner_folds = _among_tested(folds, tested) or Folds.make(y, self._rng())

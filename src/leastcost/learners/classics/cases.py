@@ -130,15 +130,15 @@ class _Search:
         # Shrinking every positive term outweighs all that float32 can lose in the product.
         shrink = 1 - (len(self._case_terms) + 4) * 2.0**-22
         positive = np.c_[own, np.ones(len(queries)), per_gap] * shrink
-        terms = [positive, -2 * centred, *(-flags for flags in self._indicators(queries))]
+        terms = [positive, -2 * centred, -self._indicators(queries).T.view(np.int8)]
         return np.hstack(terms, dtype=np.float32) @ self._case_terms
 
     @cached_property
     def _case_terms(self) -> np.ndarray:
         centred = self._centred(self._rows[:, : self._n_numbers])
-        own = np.c_[np.ones(len(centred)), np.einsum("ij,ij->i", centred, centred)]
+        own = [np.ones(len(centred)), np.einsum("ij,ij->i", centred, centred)]
         gaps = np.isnan(self._rows[:, self._gapped])
-        return np.hstack([own, gaps, centred, *self._indicators(self._rows)], dtype=np.float32).T
+        return np.vstack([*own, gaps.T, centred.T, self._indicators(self._rows)], dtype=np.float32)
 
     def _centred(self, numbers: np.ndarray) -> np.ndarray:
         """Small values keep float32's error, and so the slack in the bounds, small."""
@@ -148,17 +148,21 @@ class _Search:
     def _centre(self) -> np.ndarray:
         return np.nan_to_num(self._rows[:1000, : self._n_numbers], nan=0.5).mean(axis=0)
 
-    def _indicators(self, rows: np.ndarray) -> list[np.ndarray]:
-        codes = rows[:, self._n_numbers :].T % _MOST_INDICATORS
-        return [
-            (column[:, None] == levels).view(np.int8)
-            for column, levels in zip(codes, self._levels, strict=True)
-        ]
+    def _indicators(self, rows: np.ndarray) -> np.ndarray:
+        """One-hot categories, of shape (indicators, rows). A gap has none."""
+        codes = rows[:, self._n_numbers :].T
+        folded = np.where(
+            np.isnan(codes), -1, np.fmax(codes, 0).astype(np.int64) % _MOST_INDICATORS
+        )
+        features, levels = self._levels
+        return folded.astype(np.int8)[features] == levels[:, None]
 
     @cached_property
-    def _levels(self) -> list[np.ndarray]:
+    def _levels(self) -> tuple[np.ndarray, np.ndarray]:
+        """Each indicator's category and level."""
         highest = np.fmax.reduce(self._rows[:, self._n_numbers :], axis=0, initial=0)
-        return [np.arange(min(code + 1, _MOST_INDICATORS)) for code in highest]
+        features, levels = np.nonzero(np.arange(_MOST_INDICATORS) <= highest[:, None])
+        return features, levels.astype(np.int8)
 
 
 # Searches are rebuilt from the rows on first use, so that no model file or pickle holds one.

@@ -1,0 +1,67 @@
+"""Nearest neighbours on one thread: against Weka's IBk on mixed columns, and against
+scikit-learn on numeric ones. Each time is a fit on two thirds of a table plus its queries."""
+
+import numpy as np
+import polars as pl
+from harness import best_times, data_folder, print_header, print_row
+from sklearn.neighbors import KNeighborsClassifier
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import MinMaxScaler
+from threadpoolctl import threadpool_limits
+from weka_peer import weka_seconds
+
+from leastcost.learners import NearestNeighbors
+
+K = 5
+# Weka takes several seconds for each thousand queries on adult.
+MOST_WEKA_QUERIES = 1_000
+MOST_QUERIES = 20_000
+
+
+def split(path, most_queries):
+    table = pl.read_parquet(data_folder() / path)
+    is_query = np.arange(len(table)) % 3 == 2
+    train, queries = table.filter(~is_query), table.filter(is_query)
+    queries = queries.sample(min(len(queries), most_queries), seed=0)
+    return train.drop("y"), train["y"].to_numpy(), queries.drop("y")
+
+
+def ours(X, y, queries):
+    return NearestNeighbors(K, n_jobs=1).fit(X, y).predict_proba(queries)
+
+
+def scikit_learn(X, y, queries):
+    return make_pipeline(MinMaxScaler(), KNeighborsClassifier(K)).fit(X, y).predict_proba(queries)
+
+
+def report(path, rows, times, target):
+    X, _, queries = rows
+    ratio = times["peer"] / times["ours"]
+    shape = f"{X.shape[0]:,} x {X.shape[1]}"
+    cells = f"{times['ours']:.4f}", f"{times['peer']:.4f}", f"{ratio:.1f}x", f"{target}x"
+    print_row(path.split("/")[-1].removesuffix(".parquet"), shape, f"{len(queries):,}", *cells)
+
+
+def mixed(path):
+    rows = split(path, MOST_WEKA_QUERIES)
+    times = best_times({"ours": lambda: ours(*rows)})
+    report(path, rows, {**times, "peer": sum(weka_seconds(f"lazy.IBk -K {K}", *rows))}, 10)
+
+
+def numeric(path):
+    X, y, queries = split(path, MOST_QUERIES)
+    rows = X.to_numpy(), np.unique(y, return_inverse=True)[1], queries.to_numpy()
+    times = best_times({"ours": lambda: ours(*rows), "peer": lambda: scikit_learn(*rows)})
+    report(path, rows, times, 1)
+
+
+if __name__ == "__main__":
+    with threadpool_limits(1):
+        columns = "Table", "Training rows", "Queries", "leastcost (s)"
+        print_header(*columns, "scikit-learn (s)", "Speed-up", "Target")
+        for name in ["diabetes", "segment", "spambase", "waveform", "letter"]:
+            numeric(f"uci/{name}.parquet")
+        numeric("large/skin.parquet")
+        print_header(*columns, "Weka (s)", "Speed-up", "Target")
+        for name in ["credit-g", "hypothyroid", "adult"]:
+            mixed(f"uci/{name}.parquet")
