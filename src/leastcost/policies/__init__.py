@@ -3,5 +3,6 @@
 from leastcost.policies.base import Policy
 from leastcost.policies.decider import Decider
 from leastcost.policies.other_costs import cost_ranges, what_if
+from leastcost.policies.selective_bayes import SelectiveBayes
 
-__all__ = ["Decider", "Policy", "cost_ranges", "what_if"]
+__all__ = ["Decider", "Policy", "SelectiveBayes", "cost_ranges", "what_if"]

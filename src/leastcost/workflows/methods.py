@@ -92,6 +92,11 @@ _ROWS = [
     Method("stacking", "Any learners, combined on their held-out rows", "learners:Stacking"),
     Method("calibrated", "Any learner, with a choice of calibration", "learners:Calibrated"),
     # Policies that train on the costs.
+    Method(
+        "selective-bayes",
+        "Naive Bayes on the columns that lower the cost",
+        "policies:SelectiveBayes",
+    ),
 ]
 METHODS = {method.name: method for method in _ROWS}
 

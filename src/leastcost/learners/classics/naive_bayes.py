@@ -17,8 +17,8 @@ from leastcost.modelfile import check, check_array, stored
 from leastcost.tables.schema import Features
 
 Likelihood = LevelLikelihood | NumberLikelihood
-# Each row's loss, given its held-out probabilities.
-RowLosses = Callable[[np.ndarray], np.ndarray]
+# The total loss of the training rows, given their held-out probabilities.
+Loss = Callable[[np.ndarray], float]
 
 _ROWS_AT_ONCE = 32_768
 
@@ -67,14 +67,14 @@ class NaiveBayes(Learner):
         y: np.ndarray,
         weights: np.ndarray,
         classes: np.ndarray,
-        losses: RowLosses,
+        loss: Loss,
         folds: Folds,
     ) -> "NaiveBayes":
-        """Fit on the columns that lower `losses` on the folds, as a policy does with its costs."""
+        """Fit on the columns that lower `loss` on the folds, as a policy does with its costs."""
         self.classes_ = classes
         with self._fitting(features):
             self._check_settings()
-            chosen = self._selection(features, y, weights, losses, folds)
+            chosen = self._selection(features, y, weights, loss, folds)
             self._fit_columns(features, y, weights, chosen)
         return self
 
@@ -84,12 +84,12 @@ class NaiveBayes(Learner):
             self._fit_columns(features, y, weights, list(range(features.n_features)))
             return
 
-        def losses(probabilities: np.ndarray) -> np.ndarray:
+        def loss(probabilities: np.ndarray) -> float:
             if self.select == "error":
-                return probabilities.argmax(axis=1) != y
-            return -np.log(probabilities[np.arange(len(y)), y] + 1e-300)
+                return weights @ (probabilities.argmax(axis=1) != y)
+            return -weights @ np.log(probabilities[np.arange(len(y)), y] + 1e-300)
 
-        self.fit_selecting(features, y, weights, self.classes_, losses, Folds.make(y, self._rng()))
+        self.fit_selecting(features, y, weights, self.classes_, loss, Folds.make(y, self._rng()))
 
     def _check_settings(self) -> None:
         require_number("smoothing", self.smoothing, 0, 1e9)
@@ -129,25 +129,18 @@ class NaiveBayes(Learner):
         return NumberLikelihood.fit(values, y, weights, n_classes, kernels=kernels, rounded=rounded)
 
     def _selection(
-        self,
-        features: Features,
-        y: np.ndarray,
-        weights: np.ndarray,
-        losses: RowLosses,
-        folds: Folds,
+        self, features: Features, y: np.ndarray, weights: np.ndarray, loss: Loss, folds: Folds
     ) -> list[int]:
         """Greedy forward selection. Columns are independent, so each is cross-validated once."""
         scores = np.zeros((len(self.classes_), len(y)))
         evidence = np.zeros((features.n_features, *scores.shape), dtype=np.float32)
-        tested = np.zeros(len(y))
         for train, test in folds.splits:
-            tested[test] = weights[test]
             scores[:, test] = self._log_prior(y[train], weights[train])[:, None]
             training = features.take(train)
             for feature, values in enumerate(features.columns):
                 if likelihood := self._likelihood(training, feature, y[train], weights[train]):
                     evidence[feature][:, test] = likelihood.logs(values[test])
-        return _forward_selection(scores, evidence, lambda s: float(tested @ losses(softmax(s.T))))
+        return _forward_selection(scores, evidence, lambda scores: loss(softmax(scores.T)))
 
     def _predict_proba(self, features: Features) -> np.ndarray:
         probabilities = np.empty((len(features), len(self.classes_)))
