@@ -28,8 +28,18 @@ CLASSIFIERS = [name for name, model in MODELS.items() if issubclass(model, Learn
 CATEGORIES_ONLY = {"ID3"}
 
 # Any model that has one of these settings gets this value, to keep the tests quick.
-SMALL = {"n_estimators": 4, "n_folds": 2, "max_epochs": 8, "hidden": 16, "n_jobs": 1}
-SMALL_BY_MODEL = {}
+SMALL = {
+    "n_estimators": 4,
+    "n_folds": 2,
+    "max_epochs": 8,
+    "hidden": 16,
+    "n_jobs": 1,
+    "random_state": 0,
+}
+SMALL_BY_MODEL = {
+    "GradientBoosting": {"n_estimators": 10, "learning_rate": 0.5},
+    "GradientBoostingRegressor": {"n_estimators": 10, "learning_rate": 0.5},
+}
 
 FAILING_EVERYWHERE = {}
 FAILING_BY_MODEL = {}
@@ -148,12 +158,9 @@ class TestEveryModel:
         assert small(name).fit(X, wrong, weights * 1.0).score(*table(name, seed=1)) > 0.7
 
     def test_heavier_rows_count_for_more(self, name):
-        X = table(name)[0].assign(colour="red")
-        y = np.arange(len(X)) % 2
-        model = small(name).fit(X, y, np.where(y == 1, 9.0, 1.0))
-        asked = queries(name).assign(colour="red")
-        mean = output(model, asked).mean(axis=0)
-        assert np.ravel(mean)[-1] > 0.6
+        alike, y = table(name)[0].iloc[[0] * 200], np.arange(200) % 2
+        model = small(name).fit(alike, y, np.where(y == 1, 9.0, 1.0))
+        assert np.ravel(output(model, alike[:1]))[-1] > 0.7
 
     def test_extreme_numbers_give_finite_output(self, name):
         if name in CATEGORIES_ONLY:
