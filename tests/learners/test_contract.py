@@ -25,6 +25,7 @@ MODELS = {
     if isinstance(value, type) and issubclass(value, Learner | Regressor)
 }
 CLASSIFIERS = [name for name, model in MODELS.items() if issubclass(model, Learner)]
+# These refuse numbers, which are all that scikit-learn's checks offer.
 CATEGORIES_ONLY = {"ID3"}
 
 # Any model that has one of these settings gets this value, to keep the tests quick.
@@ -41,8 +42,29 @@ SMALL_BY_MODEL = {
     "GradientBoostingRegressor": {"n_estimators": 10, "learning_rate": 0.5},
 }
 
-FAILING_EVERYWHERE = {}
-FAILING_BY_MODEL = {}
+# The one check of scikit-learn's that some models fail: a weight of 2 must equal two rows.
+WEIGHTS_AS_REPEATS = "check_sample_weight_equivalence_on_dense_data"
+WHY_WEIGHTS_ARE_NOT_REPEATS = {
+    "a bootstrap sample draws rows, however heavy": [
+        "BaggedLazyOptionTrees",
+        "BaggedPETs",
+        "Bagging",
+        "BaggingRegressor",
+        "Forest",
+    ],
+    "copies of a row can fall in different folds": [
+        "Blend",
+        "CART",
+        "CARTRegressor",
+        "Calibrated",
+        "GradientBoosting",
+        "GradientBoostingRegressor",
+        "NeuralNetwork",
+        "Stacking",
+        "SupportVectorMachine",
+    ],
+    "a heavy row is one neighbour with a heavy vote": ["NearestNeighbors"],
+}
 
 
 def small(name):
@@ -96,7 +118,8 @@ def assert_probabilities(probabilities, shape):
 
 @pytest.mark.parametrize("name", [name for name in MODELS if name not in CATEGORIES_ONLY])
 def test_scikit_learns_checks(name):
-    expected = FAILING_EVERYWHERE | FAILING_BY_MODEL.get(name, {})
+    reasons = WHY_WEIGHTS_ARE_NOT_REPEATS.items()
+    expected = {WEIGHTS_AS_REPEATS: reason for reason, names in reasons if name in names}
     with warnings.catch_warnings(action="ignore"):
         results = check_estimator(small(name), expected_failed_checks=expected, on_fail=None)
     failed = {r["check_name"]: r["exception"] for r in results if r["status"] == "failed"}

@@ -1,8 +1,10 @@
 """1R (Holte, 1993): the best rule that reads a single column."""
 
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
+from sklearn.utils import Tags
 
 from leastcost.engine.intervals import interval_starts
 from leastcost.errors import require_number
@@ -14,6 +16,8 @@ from leastcost.learners.classics.counting import (
     parameter_bits,
 )
 from leastcost.learners.cuts import midpoints
+from leastcost.learners.trees.outline import Line, Outline, number_text
+threshold_words=lambda s,f,c:(s.feature_names[f],number_text(c))
 from leastcost.modelfile import check, check_array, stored
 from leastcost.tables.schema import Features
 
@@ -45,6 +49,11 @@ class OneR(Learner):
 
     def __init__(self, min_bucket: float = 6) -> None:
         self.min_bucket = min_bucket
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.classifier_tags.poor_score = True
+        return tags
 
     def _fit(self, features: Features, y: np.ndarray, weights: np.ndarray) -> None:
         require_number("min_bucket", self.min_bucket, 1e-9)
@@ -87,6 +96,27 @@ class OneR(Learner):
     def _predict_proba(self, features: Features) -> np.ndarray:
         values, n_levels = features.columns[self.feature_], features.n_levels[self.feature_]
         return self._shares()[_branches(values, n_levels, self.cuts_)]
+
+    def outline(self) -> Outline:
+        """The rule as a tree of depth one, for printing and drawing."""
+        self._require_fitted()
+        branches = zip(self._conditions(), self.counts_, self._shares(), strict=True)
+        lines = [Line(1, condition, counts, shares) for condition, counts, shares in branches]
+        had_gaps = self.counts_[-1].any()
+        return [Line(0, "", self.counts_.sum(axis=0)), *(lines if had_gaps else lines[:-1])]
+
+    def _conditions(self) -> list[str]:
+        name = self.schema_.feature_names[self.feature_]
+        if levels := self.schema_.feature_types[self.feature_].levels:
+            known = [f"{name} = {level}" for level in levels]
+        elif not len(self.cuts_):
+            known = [f"{name} is known"]
+        else:
+            words = [threshold_words(self.schema_, self.feature_, cut) for cut in self.cuts_]
+            name, cuts = words[0][0], [text for _, text in words]
+            between = [f"{low} <= {name} < {high}" for low, high in pairwise(cuts)]
+            known = [f"{name} < {cuts[0]}", *between, f"{name} >= {cuts[-1]}"]
+        return [*known, f"{name} is missing"]
 
     def description_bits(self) -> float:
         """The bits that name the column, each cut and each branch's class."""
