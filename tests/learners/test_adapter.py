@@ -82,7 +82,9 @@ def test_a_pipeline_gives_what_it_would_alone(loans):
     X, y = loans
     weights = np.linspace(0.5, 2, 200)
     alone = pipeline().fit(X, y, logisticregression__sample_weight=weights)
-    assert_allclose(as_learner(pipeline()).fit(X, y, weights).predict_proba(X), alone.predict_proba(X))
+    assert_allclose(
+        as_learner(pipeline()).fit(X, y, weights).predict_proba(X), alone.predict_proba(X)
+    )
 
 
 def test_weights_reach_a_pipeline_while_metadata_routing_is_on(loans):
@@ -100,7 +102,12 @@ def test_a_pipeline_sees_its_training_form_however_rows_come(loans, trained_on, 
     search = GridSearchCV(pipeline(), {"logisticregression__C": [1]}, cv=2)
     model = as_learner(search).fit(trained_on(X), y)
     messy = pd.DataFrame(
-        {"extra": 1, "owner": X["owner"], "AGE": X["age"].astype(str), "plan": X["plan"].str.upper()}
+        {
+            "extra": 1,
+            "owner": X["owner"],
+            "AGE": X["age"].astype(str),
+            "plan": X["plan"].str.upper(),
+        }
     )
     expected = model.predict_proba(trained_on(X))
     assert_allclose(model.predict_proba(asked_with(messy)), expected)
@@ -108,7 +115,9 @@ def test_a_pipeline_sees_its_training_form_however_rows_come(loans, trained_on, 
 
 
 def test_categories_keep_their_dtype_when_they_are_rebuilt():
-    X = pd.DataFrame({"grade": pd.Categorical([3, 1, 3, None]), "plan": pd.Categorical(list("abab"))})
+    X = pd.DataFrame(
+        {"grade": pd.Categorical([3, 1, 3, None]), "plan": pd.Categorical(list("abab"))}
+    )
     model = as_learner(make_pipeline(Recorder())).fit(X, [0, 1, 0, 1])
     model.predict(pl.DataFrame({"plan": list("ABAB"), "grade": [3, 1, 3, None]}))
     pd.testing.assert_frame_equal(model.estimator_[-1].asked_, X)

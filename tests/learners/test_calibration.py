@@ -104,7 +104,9 @@ class TestEveryMethod:
         x, y, _ = problem(100)
         model = Calibrated(NaiveBayes(), method).fit(x, y)
         model.save(tmp_path / "saved.model")
-        assert_array_equal(lc.load(tmp_path / "saved.model").predict_proba(x), model.predict_proba(x))
+        assert_array_equal(
+            lc.load(tmp_path / "saved.model").predict_proba(x), model.predict_proba(x)
+        )
 
 
 @pytest.mark.parametrize(

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
+from sklearn import config_context
 from sklearn.base import clone, is_regressor
 from sklearn.utils import get_tags
 from sklearn.utils.validation import has_fit_parameter
@@ -12,7 +13,7 @@ from leastcost.errors import InputError
 from leastcost.learners.base import Learner, Model, Regressor
 from leastcost.learners.dense import DenseEncoding
 from leastcost.learners.own_columns import OwnColumns
-from leastcost.learners.pooling import softmax
+from leastcost.learners.pooling import class_probabilities
 from leastcost.modelfile import check, check_array, stored
 from leastcost.tables.labels import match_labels
 from leastcost.tables.schema import Features
@@ -100,7 +101,9 @@ class _Adapted(Model):
                 arguments[parameter] = weights[rows]
             else:
                 rows = _rows_by_weight(weights, targets if isinstance(self, Learner) else None, rng)
-        self.estimator_.fit(self._input(features.take(rows)), targets[rows], **arguments)
+        # With routing on, weights would need a request from each step of a pipeline.
+        with config_context(enable_metadata_routing=False):
+            self.estimator_.fit(self._input(features.take(rows)), targets[rows], **arguments)
 
     def _input(self, features: Features) -> Any:
         if isinstance(self.encoding_, OwnColumns):
@@ -116,6 +119,8 @@ class AdaptedClassifier(_Adapted, Learner):
     Without `predict_proba`, its margins go through a softmax, or else its label gets
     probability 1. Either is a score to calibrate rather than a probability.
     """
+
+    seen_: np.ndarray
 
     def _fit(self, features: Features, y: np.ndarray, weights: np.ndarray) -> None:
         self.seen_ = np.unique(y[weights > 0]).astype(np.int64)
@@ -146,9 +151,7 @@ class AdaptedClassifier(_Adapted, Learner):
             scores = np.asarray(self.estimator_.predict_proba(X), dtype=np.float64)
         elif hasattr(self.estimator_, "decision_function"):
             margins = np.asarray(self.estimator_.decision_function(X), dtype=np.float64)
-            scores = softmax(
-                np.c_[np.zeros(len(margins)), margins] if margins.ndim == 1 else margins
-            )
+            scores = class_probabilities(np.atleast_2d(margins.T), len(labels))
         else:
             scores = np.reshape(self.estimator_.predict(X), (-1, 1)) == labels
         name = type(self.estimator).__name__

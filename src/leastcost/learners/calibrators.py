@@ -8,6 +8,7 @@ from typing import Self
 
 import numpy as np
 
+from leastcost.engine.threads import one_blas_thread
 from leastcost.learners.cuts import equal_weight_starts, midpoints
 from leastcost.learners.pooling import LogPool
 from leastcost.modelfile import check, check_array, stored
@@ -15,6 +16,8 @@ from leastcost.modelfile import check, check_array, stored
 _TINY = np.finfo(np.float64).tiny
 # A score of exactly 0 or 1 counts as odds of a million to one.
 _SUREST_LOGIT = np.log(1e6)
+# Keeps a score far outside those seen in fitting from giving exactly 0 or 1.
+_SUREST_MARGIN = np.log(1e12)
 # In units of one row's log loss.
 _FLEXIBLE_RIDGE = 0.3
 
@@ -24,7 +27,7 @@ _FLEXIBLE_RIDGE = 0.3
 class Sigmoid:
     """A logistic curve that never slopes down, which would only fit noise.
 
-    With one slope it is Platt's. A flexible one has a slope for each of five `_rising_terms`.
+    With one slope it is Platt's. A flexible one has a slope for each of six `_rising_terms`.
     """
 
     slopes: np.ndarray
@@ -40,6 +43,10 @@ class Sigmoid:
         n_hits, n_misses = weights[hits].sum(), weights[~hits].sum()
         targets = np.where(hits, (n_hits + 1) / (n_hits + 2), 1 / (n_misses + 2))
         terms, ridge = _rising_terms(logits, flexible), _FLEXIBLE_RIDGE * flexible
+        # Standardised, so that the ridge treats timid margins and wild log odds alike.
+        means, deviations = terms.mean(axis=1), terms.std(axis=1)
+        scales = np.where(deviations > 1e-9, deviations, np.inf)
+        terms = (terms - means[:, None]) / scales[:, None]
 
         def loss_and_gradient(line: np.ndarray) -> tuple[float, np.ndarray]:
             slopes = line[:-1]
@@ -51,16 +58,18 @@ class Sigmoid:
 
         start = np.r_[np.zeros(len(terms)), np.log((n_hits + 1) / (n_misses + 1))]
         bounds = [(0, None)] * len(terms) + [(None, None)]
-        line = minimize(loss_and_gradient, start, jac=True, bounds=bounds).x
-        return cls(line[:-1], float(line[-1]))
+        with one_blas_thread():
+            line = minimize(loss_and_gradient, start, jac=True, bounds=bounds).x
+        slopes = line[:-1] / scales
+        return cls(slopes, float(line[-1] - slopes @ means))
 
     def rates(self, logits: np.ndarray) -> np.ndarray:
         margins = self.slopes @ _rising_terms(logits, len(self.slopes) > 1) + self.intercept
-        return np.exp(-_softplus(-margins))
+        return np.exp(-_softplus(-np.clip(margins, -_SUREST_MARGIN, _SUREST_MARGIN)))
 
     def check_loaded(self) -> None:
         check_array(self.slopes, np.float64, (None,), within=(0, 1e100))
-        check(len(self.slopes) in (1, 5) and np.isfinite(self.intercept), "a curve is malformed")
+        check(len(self.slopes) in (1, 6) and np.isfinite(self.intercept), "a curve is malformed")
 
 
 @stored("steps")
@@ -175,13 +184,14 @@ def _rising_terms(logits: np.ndarray, flexible: bool) -> np.ndarray:
     """Rising functions of a score p, of shape (terms, rows).
 
     log p and -log(1 - p) let the two ends bend apart, as in beta calibration. Their own logs
-    still tell apart the 1e-20 and 1e-40 of naive Bayes, and p itself suits a forest's votes.
+    and the unclipped log odds still tell apart the 1e-20 and 1e-40 of naive Bayes. p itself suits
+    a forest's votes.
     """
     if not flexible:
         return np.clip(logits, -_SUREST_LOGIT, _SUREST_LOGIT)[None]
     surprises, signs = _softplus(np.array([-logits, logits])), np.array([[-1], [1]])
     ends = signs * np.minimum(surprises, _SUREST_LOGIT)
-    return np.vstack([ends, signs * np.log1p(surprises), 4 * np.exp(-surprises[0])])
+    return np.vstack([ends, signs * np.log1p(surprises), np.exp(-surprises[0]), logits])
 
 
 def _softplus(values: np.ndarray) -> np.ndarray:

@@ -17,18 +17,23 @@ from leastcost.tables.typing import as_kind
 @stored("own-columns")
 @dataclass(frozen=True)
 class OwnColumns:
-    """The container of the training table, its column labels, and what each column held."""
+    """The container of the training table, its column labels, and what each column held.
+
+    `categories` has the levels of each pandas category column, typed as they were, by position.
+    """
 
     container: str
     labels: list[Any]
     kinds: list[Kind]
+    categories: dict[int, list[Any]]
 
     @classmethod
     def fit(cls, features: Features) -> "OwnColumns":
         table = _source(features)
         empty = table.take(np.arange(0)).native()
         labels = list(empty.columns) if table.named else table.names
-        return cls(_container(empty), labels, [table.column(name).kind for name in table.names])
+        kinds = [table.column(name).kind for name in table.names]
+        return cls(_container(empty), labels, kinds, _plain_categories(empty))
 
     def table(self, features: Features) -> Any:
         """The rows in the training container, with names and categories spelled as in training.
@@ -43,7 +48,10 @@ class OwnColumns:
             found = table.column(name)
             levels = features.schema.columns[position].levels
             wanted = _respelled(as_kind(found, self.kinds[position]), levels)
-            if wanted is not found or not same_container:
+            if position in self.categories:
+                if not (same_container and found.declared and found.levels == levels):
+                    changed[position] = _categorical(wanted, self.categories[position])
+            elif wanted is not found or not same_container:
                 changed[position] = _cells(wanted)
         if same_container and not changed and table.names == features.schema.names:
             return native
@@ -80,6 +88,26 @@ def _container(native: Any) -> str:
     if isinstance(native, np.ndarray):
         return "numpy"
     return "pandas" if is_instance(native, "pandas", "DataFrame") else "polars"
+
+
+def _plain_categories(native: Any) -> dict[int, list[Any]]:
+    """Levels of other types, such as intervals, could not go into a model file."""
+    if _container(native) != "pandas":
+        return {}
+    dtypes = enumerate(native.dtypes)
+    found = {position: d.categories.tolist() for position, d in dtypes if d.name == "category"}
+    return {
+        position: levels
+        for position, levels in found.items()
+        if all(isinstance(level, str | int | float) for level in levels)
+    }
+
+
+def _categorical(column: Column, categories: list[Any]) -> Any:
+    import pandas as pd
+
+    codes = column.recoded(match_labels(column.levels, categories), UNMATCHED)
+    return pd.Categorical.from_codes(codes, categories)
 
 
 def _native_column(native: Any, position: int) -> Any:

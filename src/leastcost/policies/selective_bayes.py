@@ -49,6 +49,7 @@ class SelectiveBayes(Decider):
 
     def _train(self, training: Training) -> np.ndarray | None:
         self.learner_ = self._selected(training, np.arange(len(training.y)), training.folds)
+        self.learned_rates_ = self.trained_rates_
         if not training.summarise:
             return None
         # The cost that chose the columns flatters them, so each fold chooses its own.
@@ -59,16 +60,19 @@ class SelectiveBayes(Decider):
             learner = self._selected(training, train, folds)
             predictions.append(learner.predict_proba(training.features.take(test)))
         held_out = training.folds.gathered(predictions, (len(training.y), len(training.classes)))
-        expected = expected_costs(self._at_true_rates(held_out), training.foreseen)
+        expected = self._expected(held_out, training.foreseen)
         expected[np.isnan(held_out[:, 0])] = np.nan
         return expected
+
+    def _expected(self, probabilities: np.ndarray, costs: np.ndarray) -> np.ndarray:
+        return expected_costs(self._at_true_rates(probabilities, self.trained_rates_), costs)
 
     def _selected(self, training: Training, rows: np.ndarray, folds: Folds) -> NaiveBayes:
         foreseen = training.foreseen[rows] if len(training.foreseen) > 1 else training.foreseen
         incurred, weights = training.incurred[rows], training.weights[rows]
 
         def cost(probabilities: np.ndarray) -> float:
-            actions = expected_costs(self._at_true_rates(probabilities), foreseen).argmin(axis=1)
+            actions = self._expected(probabilities, foreseen).argmin(axis=1)
             return weights @ incurred[np.arange(len(rows)), actions]
 
         sample = training.features.take(rows), training.y[rows], training.sample_weights[rows]

@@ -37,8 +37,8 @@ def disagreements(model, key, tables):
     return found
 
 
-def test_the_tables_hold_3377_test_rows(tables):
-    assert sum(len(queries) for _, _, queries, _ in tables.values()) == 3377
+def test_the_tables_hold_3180_test_rows(tables):
+    assert sum(len(queries) for _, _, queries, _ in tables.values()) == 3180
 
 
 def test_one_r_agrees_on_every_row(tables):

@@ -12,8 +12,9 @@ from sklearn.svm import SVC
 
 import leastcost as lc
 from leastcost.learners import LogisticRegression, NeuralNetwork, SupportVectorMachine
-from leastcost.learners.classics.layers import Layers, probabilities_of
+from leastcost.learners.classics.layers import Layers
 from leastcost.learners.classics.svm import SupportVectors
+from leastcost.learners.pooling import class_probabilities
 
 
 def blobs(n_classes):
@@ -33,7 +34,7 @@ class TestSameAsScikitLearn:
         X, y = blobs(n_classes)
         theirs = MLPClassifier([8, 5], random_state=0).partial_fit(X, y, classes=range(n_classes))
         scores = Layers.of(theirs.coefs_, theirs.intercepts_).scores(X)
-        assert_allclose(probabilities_of(scores, n_classes), theirs.predict_proba(X))
+        assert_allclose(class_probabilities(scores.T, n_classes), theirs.predict_proba(X))
 
     def test_the_margins(self, n_classes):
         X, y = blobs(n_classes)

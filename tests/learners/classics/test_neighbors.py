@@ -67,7 +67,9 @@ def test_the_tree_finds_every_tie_whatever_the_batch(grid):
     model = NearestNeighbors(5).fit(X, y, weights)
     found = model.predict_proba(queries)
     assert_allclose(found, slow_probabilities(X, y, weights, queries, 5))
-    assert_array_equal(np.vstack([model.predict_proba(queries[i : i + 1]) for i in range(9)]), found[:9])
+    assert_array_equal(
+        np.vstack([model.predict_proba(queries[i : i + 1]) for i in range(9)]), found[:9]
+    )
 
 
 def test_one_outlier_does_not_blur_the_other_rows():
@@ -88,7 +90,8 @@ def test_numbers_give_scikit_learns_labels():
 
 
 @pytest.mark.parametrize(
-    "damage", [{"labels": np.array([0, 2], np.int32)}, {"n_numbers": 9}, {"copies": np.ones(1, int)}]
+    "damage",
+    [{"labels": np.array([0, 2], np.int32)}, {"n_numbers": 9}, {"copies": np.ones(1, int)}],
 )
 def test_a_damaged_file_never_reaches_the_kernel(tmp_path, damage):
     model = NearestNeighbors().fit([[0.0], [1.0]], [0, 1])

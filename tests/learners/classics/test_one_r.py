@@ -30,7 +30,10 @@ def test_numeric_weather_chooses_humidity(numeric_weather):
     model = OneR(min_bucket=3)
     assert errors(model, *numeric_weather) == 3
     assert conditions(model) == ["humidity < 82.5", "82.5 <= humidity < 95.5", "humidity >= 95.5"]
-    assert list(model.predict(numeric_weather[0][:2].assign(humidity=[82.5, 95.5]))) == ["no", "yes"]
+    assert list(model.predict(numeric_weather[0][:2].assign(humidity=[82.5, 95.5]))) == [
+        "no",
+        "yes",
+    ]
 
 
 def test_a_gap_is_a_value_and_an_empty_column_is_skipped():

@@ -7,7 +7,6 @@ The kernel measures the survivors exactly, so a query's votes do not depend on i
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
-from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -25,7 +24,7 @@ _MOST_INDICATORS = 32
 
 
 @stored("cases")
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True)
 class Cases:
     """Distinct labelled rows, with how many `copies` each had and their total weight."""
 
@@ -55,9 +54,7 @@ class Cases:
 
     def votes(self, queries: np.ndarray, k: int, by_distance: bool, n_classes: int) -> np.ndarray:
         """The votes of each query's neighbours, of shape (queries, classes)."""
-        if self not in _SEARCHES:
-            _SEARCHES[self] = _Search(self.rows, self.n_numbers)
-        search, n_cases = _SEARCHES[self], len(self.rows)
+        search, n_cases = self._search, len(self.rows)
         votes = np.zeros((len(queries), n_classes))
 
         def poll(rows: np.ndarray, candidates: np.ndarray, bounds: np.ndarray) -> np.ndarray:
@@ -80,10 +77,13 @@ class Cases:
             poll(rows, search.everyone, search.bounds(queries[rows]))
         return votes
 
+    @cached_property
+    def _search(self) -> "_Search":
+        return _Search(self.rows, self.n_numbers)
+
     def check_against(self, n_levels: np.ndarray, n_classes: int) -> None:
         check_array(self.rows, np.float64, (None, len(n_levels)))
         check(len(self.rows) and not (np.abs(self.rows) > 2**31).any(), "cases are out of range")
-        check(isinstance(self.n_numbers, int), "cases have no count of numbers")
         check(self.n_numbers == np.sum(n_levels == 0), "cases have other columns")
         shape = (len(self.rows),)
         check_array(self.labels, np.int32, shape, within=(0, n_classes - 1))
@@ -163,10 +163,6 @@ class _Search:
         highest = np.fmax.reduce(self._rows[:, self._n_numbers :], axis=0, initial=0)
         features, levels = np.nonzero(np.arange(_MOST_INDICATORS) <= highest[:, None])
         return features, levels.astype(np.int8)
-
-
-# Searches are rebuilt from the rows on first use, so that no model file or pickle holds one.
-_SEARCHES: WeakKeyDictionary[Cases, _Search] = WeakKeyDictionary()
 
 
 def _blocks(wanted: np.ndarray, n_candidates: int) -> list[np.ndarray]:

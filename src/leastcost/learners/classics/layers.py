@@ -5,11 +5,11 @@ from typing import Any
 
 import numpy as np
 
-from leastcost.engine.threads import row_blocks
+from leastcost.engine.threads import one_blas_thread, row_blocks
 from leastcost.learners.base import Learner
 from leastcost.learners.classics.counting import parameter_bits
 from leastcost.learners.dense import DenseEncoding
-from leastcost.learners.pooling import softmax
+from leastcost.learners.pooling import class_probabilities
 from leastcost.modelfile import check, check_array, stored
 from leastcost.tables.schema import Features
 
@@ -55,6 +55,10 @@ class DenseLearner(Learner):
     `seen_`. For two classes it gives only the log odds of the second.
     """
 
+    seen_: np.ndarray
+    n_rows_: int
+    encoding_: DenseEncoding
+
     def _fit_scorer(self, matrix: np.ndarray, y: np.ndarray, weights: np.ndarray) -> Any:
         """Fit on positive weights, and on labels that count from 0 with none left out."""
         raise NotImplementedError
@@ -71,7 +75,8 @@ class DenseLearner(Learner):
         self.seen_, self.n_rows_ = seen.astype(np.int64), len(y)
         self.encoding_ = DenseEncoding.fit(features, weights)
         if len(seen) > 1 and self.encoding_.width:
-            self.scorer_ = self._fit_scorer(self.encoding_.matrix(features), y, weights)
+            with one_blas_thread():
+                self.scorer_ = self._fit_scorer(self.encoding_.matrix(features), y, weights)
         else:
             logs = np.log(np.bincount(y, weights))
             biases = np.diff(logs) if len(seen) == 2 else logs
@@ -81,9 +86,8 @@ class DenseLearner(Learner):
         probabilities = np.zeros((len(features), len(self.classes_)))
         for rows in row_blocks(len(features), _ROWS_AT_ONCE):
             matrix = self.encoding_.matrix(replace(features, columns=features.columns[:, rows]))
-            probabilities[rows, self.seen_] = probabilities_of(
-                self.scorer_.scores(matrix), len(self.seen_)
-            )
+            scores = self.scorer_.scores(matrix)
+            probabilities[rows, self.seen_] = class_probabilities(scores.T, len(self.seen_))
         return probabilities
 
     def description_bits(self) -> float:
@@ -98,8 +102,3 @@ class DenseLearner(Learner):
         self.encoding_.check_against(self.schema_)
         n_outputs = 1 if len(self.seen_) == 2 else len(self.seen_)
         self.scorer_.check_against(self.encoding_.width, n_outputs)
-
-
-def probabilities_of(scores: np.ndarray, n_classes: int) -> np.ndarray:
-    """Probabilities from a scorer's output."""
-    return softmax(np.c_[np.zeros(len(scores)), scores] if n_classes == 2 else scores)

@@ -36,6 +36,10 @@ class NaiveBayes(Learner):
     for as long as that measure improves under cross-validation.
     """
 
+    likelihoods_: dict[int, Likelihood]
+    log_prior_: np.ndarray
+    n_rows_: int
+
     def __init__(
         self,
         smoothing: float = 1.0,

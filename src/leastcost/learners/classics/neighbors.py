@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from leastcost.engine.threads import parallel_map, row_blocks
+from leastcost.engine.threads import one_blas_thread, parallel_map, row_blocks
 from leastcost.errors import require_choice, require_number
 from leastcost.learners.base import Learner
 from leastcost.learners.classics.cases import Cases
 from leastcost.learners.classics.counting import parameter_bits
-from leastcost.modelfile import check, check_array, stored
+from leastcost.modelfile import check_array, stored
 from leastcost.tables.schema import Features
 
 # In training ranges. Keeps the square of a wild value within float32.
@@ -25,6 +25,10 @@ class NearestNeighbors(Learner):
 
     The model, and so its file, holds the training rows.
     """
+
+    lows_: np.ndarray
+    highs_: np.ndarray
+    cases_: Cases
 
     def __init__(
         self, n_neighbors: int = 5, *, weights: str = "uniform", n_jobs: int | None = None
@@ -69,7 +73,8 @@ class NearestNeighbors(Learner):
             votes[rows] = self.cases_.votes(queries[rows], k, by_distance, votes.shape[1])
 
         blocks = row_blocks(len(queries), _QUERIES_AT_ONCE)
-        parallel_map(vote, blocks, self.n_jobs, "Finding neighbours")
+        with one_blas_thread():
+            parallel_map(vote, blocks, self.n_jobs, "Finding neighbours")
         votes += 1 / n_rows
         return votes / votes.sum(axis=1, keepdims=True)
 
@@ -83,7 +88,6 @@ class NearestNeighbors(Learner):
     def _check_fitted_state(self) -> None:
         super()._check_fitted_state()
         n_levels = self.schema_.n_levels
-        check(isinstance(self.cases_, Cases), "a model has no cases")
         self.cases_.check_against(n_levels, len(self.classes_))
         check_array(self.lows_, np.float64, (self.cases_.n_numbers,))
         check_array(self.highs_, np.float64, (self.cases_.n_numbers,))

@@ -8,7 +8,8 @@ import numpy as np
 from leastcost import progress
 from leastcost.errors import require_number
 from leastcost.evaluation.folds import Folds
-from leastcost.learners.classics.layers import DenseLearner, Layers, probabilities_of
+from leastcost.learners.classics.layers import DenseLearner, Layers
+from leastcost.learners.pooling import class_probabilities
 from leastcost.modelfile import stored
 
 # One row in this many is held back to decide when to stop.
@@ -68,7 +69,7 @@ class NeuralNetwork(DenseLearner):
                 if len(network.loss_curve_) <= epoch:
                     raise KeyboardInterrupt  # scikit-learn swallowed it, and left the epoch early.
                 layers = Layers.of(network.coefs_, network.intercepts_)
-                probabilities = probabilities_of(layers.scores(held_back), len(classes))
+                probabilities = class_probabilities(layers.scores(held_back).T, len(classes))
                 loss = -weights[test] @ np.log(probabilities[np.arange(len(test)), y[test]] + 1e-15)
                 if loss < least_loss:
                     best, least_loss, best_epoch = layers, loss, epoch

@@ -17,7 +17,8 @@ from leastcost.learners.classics.counting import (
 )
 from leastcost.learners.cuts import midpoints
 from leastcost.learners.trees.outline import Line, Outline, number_text
-threshold_words=lambda s,f,c:(s.feature_names[f],number_text(c))
+
+threshold_words = lambda s, f, c: (s.feature_names[f], number_text(c))
 from leastcost.modelfile import check, check_array, stored
 from leastcost.tables.schema import Features
 
@@ -46,6 +47,10 @@ class OneR(Learner):
     `feature_` is the position of the chosen feature, and `cuts_` holds its thresholds.
     `counts_` has a row of class weights for each level or interval, and a last one for gaps.
     """
+
+    feature_: int
+    cuts_: np.ndarray
+    counts_: np.ndarray
 
     def __init__(self, min_bucket: float = 6) -> None:
         self.min_bucket = min_bucket

@@ -80,6 +80,12 @@ class TreeAugmentedNaiveBayes(Learner):
     `parents_` holds each feature's parent, or -1 for the root.
     """
 
+    discretisations_: list[Discretisation]
+    parents_: np.ndarray
+    tables_: list[np.ndarray]
+    log_prior_: np.ndarray
+    n_rows_: int
+
     def __init__(self, smoothing: float = 1.0, *, n_bins: int = 5) -> None:
         self.smoothing = smoothing
         self.n_bins = n_bins
