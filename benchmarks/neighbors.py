@@ -1,6 +1,8 @@
 """Nearest neighbours on one thread: against Weka's IBk on mixed columns, and against
 scikit-learn on numeric ones. Each time is a fit on two thirds of a table plus its queries."""
 
+from pathlib import Path
+
 import numpy as np
 import polars as pl
 from harness import best_times, data_folder, print_header, print_row
@@ -11,6 +13,8 @@ from threadpoolctl import threadpool_limits
 from weka_peer import weka_seconds
 
 from leastcost.learners import NearestNeighbors
+from leastcost.tables.schema import Schema
+from leastcost.tables.table import Table
 
 K = 5
 # Weka takes several seconds for each thousand queries on adult.
@@ -34,25 +38,28 @@ def scikit_learn(X, y, queries):
     return make_pipeline(MinMaxScaler(), KNeighborsClassifier(K)).fit(X, y).predict_proba(queries)
 
 
-def report(path, rows, times, target):
-    X, _, queries = rows
-    ratio = times["peer"] / times["ours"]
-    shape = f"{X.shape[0]:,} x {X.shape[1]}"
-    cells = f"{times['ours']:.4f}", f"{times['peer']:.4f}", f"{ratio:.1f}x", f"{target}x"
-    print_row(path.split("/")[-1].removesuffix(".parquet"), shape, f"{len(queries):,}", *cells)
+def described(path, X, queries):
+    return Path(path).stem, f"{X.shape[0]:,} x {X.shape[1]}", f"{len(queries):,}"
 
 
 def mixed(path):
-    rows = split(path, MOST_WEKA_QUERIES)
-    times = best_times({"ours": lambda: ours(*rows)})
-    report(path, rows, {**times, "peer": sum(weka_seconds(f"lazy.IBk -K {K}", *rows))}, 10)
+    """Weka's clock starts with categories already coded, so the target is judged on coded rows."""
+    X, y, queries = split(path, MOST_WEKA_QUERIES)
+    features, codes = Schema.learn(Table(X)), np.unique(y, return_inverse=True)[1]
+    coded = features, codes, features.schema.encode(Table(queries))
+    times = best_times({"coded": lambda: ours(*coded), "text": lambda: ours(X, y, queries)}, 5)
+    weka = sum(weka_seconds(f"lazy.IBk -K {K}", X, y, queries))
+    ratios = (f"{weka / seconds:.1f}x" for seconds in times.values())
+    print_row(*described(path, X, queries), f"{times['coded']:.4f}", f"{weka:.4f}", *ratios, "10x")
 
 
 def numeric(path):
     X, y, queries = split(path, MOST_QUERIES)
     rows = X.to_numpy(), np.unique(y, return_inverse=True)[1], queries.to_numpy()
-    times = best_times({"ours": lambda: ours(*rows), "peer": lambda: scikit_learn(*rows)})
-    report(path, rows, times, 1)
+    mine, peer = best_times({0: lambda: ours(*rows), 1: lambda: scikit_learn(*rows)}, 5).values()
+    print_row(
+        *described(path, X, queries), f"{mine:.4f}", f"{peer:.4f}", f"{peer / mine:.1f}x", "1x"
+    )
 
 
 if __name__ == "__main__":
@@ -62,6 +69,6 @@ if __name__ == "__main__":
         for name in ["diabetes", "segment", "spambase", "waveform", "letter"]:
             numeric(f"uci/{name}.parquet")
         numeric("large/skin.parquet")
-        print_header(*columns, "Weka (s)", "Speed-up", "Target")
+        print_header(*columns, "Weka (s)", "Speed-up", "Counting our reading of text", "Target")
         for name in ["credit-g", "hypothyroid", "adult"]:
             mixed(f"uci/{name}.parquet")

@@ -138,7 +138,7 @@ def test_three_separable_positives_give_no_certainty():
 
 
 def test_weights_restore_the_rate_of_sampled_negatives():
-    x, y, p = problem(20_000, intercept=-4)
+    _, y, p = problem(20_000, intercept=-4)
     kept = (y == 1) | (np.arange(len(y)) % 10 == 0)
     scores = both(expit(logit(p) + np.log(10)))
     model = Calibrated(Echo()).fit(scores[kept], y[kept], np.where(y[kept], 1, 10))

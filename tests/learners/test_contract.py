@@ -118,8 +118,8 @@ def assert_probabilities(probabilities, shape):
 
 @pytest.mark.parametrize("name", [name for name in MODELS if name not in CATEGORIES_ONLY])
 def test_scikit_learns_checks(name):
-    reasons = WHY_WEIGHTS_ARE_NOT_REPEATS.items()
-    expected = {WEIGHTS_AS_REPEATS: reason for reason, names in reasons if name in names}
+    reasons = [reason for reason, names in WHY_WEIGHTS_ARE_NOT_REPEATS.items() if name in names]
+    expected = {WEIGHTS_AS_REPEATS: reasons[0]} if reasons else {}
     with warnings.catch_warnings(action="ignore"):
         results = check_estimator(small(name), expected_failed_checks=expected, on_fail=None)
     failed = {r["check_name"]: r["exception"] for r in results if r["status"] == "failed"}

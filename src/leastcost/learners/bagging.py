@@ -124,8 +124,7 @@ class Bagging(_Bag, Learner):
     def _fit_held_out(
         self, features: Features, y: np.ndarray, weights: np.ndarray, folds: Folds
     ) -> np.ndarray:
-        require_number("n_estimators", self.n_estimators, 1, whole=True)
-        if folds.independent and self.n_estimators >= _LEAST_FOR_OUT_OF_BAG:
+        if out_of_bag_serves(self.n_estimators, folds):
             return self.fit_out_of_bag(features, y, weights, self.classes_)
         return super()._fit_held_out(features, y, weights, folds)
 
@@ -211,6 +210,12 @@ class BaggingRegressor(_Bag, Regressor):
         super()._check_fitted_state()
         check(isinstance(self.estimators_, list) and self.estimators_, "a model has no members")
         check(all(isinstance(m, Regressor) for m in self.estimators_), "a member is no regressor")
+
+
+def out_of_bag_serves(n_estimators: int, folds: Folds) -> bool:
+    """Whether out-of-bag estimates may stand in for refitting on these folds."""
+    require_number("n_estimators", n_estimators, 1, whole=True)
+    return folds.independent and n_estimators >= _LEAST_FOR_OUT_OF_BAG
 
 
 def bootstrap_counts(weights: np.ndarray, rng: np.random.Generator) -> np.ndarray:

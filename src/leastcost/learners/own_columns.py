@@ -47,7 +47,9 @@ class OwnColumns:
         for position, name in enumerate(table.names):
             found = table.column(name)
             levels = features.schema.columns[position].levels
-            wanted = _respelled(as_kind(found, self.kinds[position]), levels)
+            wanted = _respelled(
+                as_kind(found, self.kinds[position], features.schema.spelling), levels
+            )
             if position in self.categories:
                 if not (same_container and found.declared and found.levels == levels):
                     changed[position] = _categorical(wanted, self.categories[position])

@@ -16,9 +16,7 @@ from leastcost.learners.classics.counting import (
     parameter_bits,
 )
 from leastcost.learners.cuts import midpoints
-from leastcost.learners.trees.outline import Line, Outline, number_text
-
-threshold_words = lambda s, f, c: (s.feature_names[f], number_text(c))
+from leastcost.learners.trees.outline import Line, Outline, threshold_words
 from leastcost.modelfile import check, check_array, stored
 from leastcost.tables.schema import Features
 
@@ -112,12 +110,13 @@ class OneR(Learner):
 
     def _conditions(self) -> list[str]:
         name = self.schema_.feature_names[self.feature_]
-        if levels := self.schema_.feature_types[self.feature_].levels:
-            known = [f"{name} = {level}" for level in levels]
+        column = self.schema_.feature_types[self.feature_]
+        if column.levels:
+            known = [f"{name} = {level}" for level in column.levels]
         elif not len(self.cuts_):
             known = [f"{name} is known"]
         else:
-            words = [threshold_words(self.schema_, self.feature_, cut) for cut in self.cuts_]
+            words = [threshold_words(column, name, cut) for cut in self.cuts_]
             name, cuts = words[0][0], [text for _, text in words]
             between = [f"{low} <= {name} < {high}" for low, high in pairwise(cuts)]
             known = [f"{name} < {cuts[0]}", *between, f"{name} >= {cuts[-1]}"]
