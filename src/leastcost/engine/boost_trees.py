@@ -12,6 +12,10 @@ from leastcost.engine.jit import leaf_helper, leaf_kernel
 
 MAX_DEPTH = 8  # A leaf's number fits a byte.
 
+# Read from bytes, these let the compiler keep 64 rows to a register; computed, they would not.
+_LEVEL_BITS = np.array([1 << level for level in range(MAX_DEPTH)], np.uint8)
+_EARLIER_BITS = _LEVEL_BITS - np.uint8(1)
+
 
 class SymmetricTrees(NamedTuple):
     questions: np.ndarray  # int32 (trees, depth, 3): a column, and `low` and `span` of its bins
@@ -23,7 +27,7 @@ def answer(cells: np.ndarray, question: np.ndarray, level: int, leaves: np.ndarr
     """Set bit `level` in the leaf number of each row that goes right. Level 0 starts afresh."""
     bins = cells[question[0]]
     low, span = uint8(question[1]), uint8(question[2])
-    bit, kept = uint8(1 << level), uint8((1 << level) - 1)
+    bit, kept = _LEVEL_BITS[level], _EARLIER_BITS[level]
     for row in range(len(leaves)):
         leaves[row] = leaves[row] & kept | (bit if uint8(bins[row] - low) > span else uint8(0))
 
