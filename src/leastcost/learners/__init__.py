@@ -18,6 +18,9 @@ from leastcost.learners.classics.tree_augmented import (
 )
 from leastcost.learners.forest import Forest as Forest
 from leastcost.learners.stacking import Stacking as Stacking
+from leastcost.learners.trees.lazy import BaggedLazyOptionTrees as BaggedLazyOptionTrees
+from leastcost.learners.trees.lazy import LazyOptionTree as LazyOptionTree
+from leastcost.learners.trees.lazy import LazyTree as LazyTree
 from leastcost.learners.trees.probability import PET as PET
 from leastcost.learners.trees.probability import BaggedPETs as BaggedPETs
 from leastcost.learners.trees.probability import OptionTree as OptionTree

@@ -74,6 +74,10 @@ _ROWS = [
     Method("pet", "An unpruned tree with smoothed probabilities", "learners:PET"),
     Method("option-tree", "A probability tree with options near the top", "learners:OptionTree"),
     Method("bagged-pets", "Bagged probability trees", "learners:BaggedPETs"),
+    Method("lazy-tree", "A path grown for each row", "learners:LazyTree"),
+    Method("lot", "A lazy option tree: several paths for each row", "learners:LazyOptionTree"),
+    Method("bagged-lots", "Bagged lazy option trees", "learners:BaggedLazyOptionTrees"),
+    Method("cost-pruned", "A tree pruned by the cost of its decisions", "policies:CostPrunedTree"),
     # The classics.
     Method("one-r", "1R: the best rule on a single column", "learners:OneR"),
     Method("naive-bayes", "Naive Bayes, with normal or kernel densities", "learners:NaiveBayes"),

@@ -203,7 +203,7 @@ def _best_subset(
                 keys[j] = 1 - ((attempt >> j) & 1)
             else:
                 keys[j] = sums[j * width + attempt] / max(sums[j * width], 1e-300)
-        _sort_by(keys, n_bins, order)
+        sort_by(keys, n_bins, order)
         after, cut, weight, _ = _best_cut(
             sums, order, n_bins, width, known, left, rules.criterion, rules.min_leaf, slack
         )
@@ -215,8 +215,8 @@ def _best_subset(
 
 
 @leaf_helper
-def _sort_by(keys: np.ndarray, n: int, order: np.ndarray) -> None:
-    """Shell sort, since NumPy's own takes seconds to compile."""
+def sort_by(keys: np.ndarray, n: int, order: np.ndarray) -> None:
+    """Put the first `n` places in `order` of their keys. NumPy's sort takes seconds to compile."""
     for j in range(n):
         order[j] = j
     gap = n

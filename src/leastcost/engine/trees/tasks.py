@@ -90,12 +90,12 @@ def start_leaf(parts: Parts, work: Work, n_classes: int, totals: np.ndarray) -> 
         weight += entry.weight
     node.weight = totals[0] = weight
     if n_classes:
-        return _label_classes(sample, stats, work.labels, totals)
+        return label_classes(sample, stats, work.labels, totals)
     return _standardise_targets(sample, stats, totals)
 
 
 @leaf_helper
-def _label_classes(
+def label_classes(
     sample: np.ndarray, counts: np.ndarray, labels: np.ndarray, totals: np.ndarray
 ) -> int:
     """Number only the classes that occur: deep nodes have few, however many the table has."""

@@ -7,7 +7,7 @@ import numpy as np
 from leastcost.engine.trees.layout import LEAF, OPTIONS
 from leastcost.learners.trees.tree import Tree
 from leastcost.tables.column import to_dates
-from leastcost.tables.schema import Schema
+from leastcost.tables.schema import ColumnType, Schema
 
 _MOST_LEVELS = 8
 
@@ -52,6 +52,13 @@ def number_text(value: float) -> str:
     return f"{value:.12g}"
 
 
+def threshold_words(column: ColumnType, name: str, threshold: float) -> tuple[str, str]:
+    """What to call a numeric feature of this name and a threshold on it. Days read as a date."""
+    if column.kind == "date" and name == column.feature_names[0]:
+        return column.name, str(np.datetime_as_string(to_dates(np.array(threshold)), "auto"))
+    return name, number_text(threshold)
+
+
 class _Words:
     def __init__(self, tree: Tree, schema: Schema) -> None:
         self.tree, self.names, self.types = tree, schema.feature_names, schema.feature_types
@@ -91,10 +98,7 @@ class _Words:
             ]
             total = " + ".join(terms).replace("+ -", "- ")
             return total, f"{threshold + direction @ self.tree.centres:.6g}"
-        column = self.types[feature]
-        if column.kind == "date" and self.names[feature] == column.feature_names[0]:
-            return column.name, str(np.datetime_as_string(to_dates(np.array(threshold)), "auto"))
-        return self.names[feature], number_text(threshold)
+        return threshold_words(self.types[feature], self.names[feature], threshold)
 
 
 def _by_branch(listed: np.ndarray, n_branches: int) -> list[list[int]]:
