@@ -163,7 +163,7 @@ def _bar(counts: np.ndarray) -> list[tuple[float, float, str]]:
         return []
     shares = counts / counts.sum()
     starts, last = shares.cumsum() - shares, len(_COLOURS) - 1
-    return [(starts[k], shares[k], _COLOURS[min(k, last)]) for k in np.flatnonzero(shares)]
+    return [(starts[k], shares[k], _COLOURS[min(k, last)]) for k in np.flatnonzero(shares).tolist()]
 
 
 def _place(boxes: list[_Box]) -> tuple[float, float]:

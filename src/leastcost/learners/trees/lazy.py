@@ -19,6 +19,8 @@ from leastcost.modelfile import check, check_array, stored
 from leastcost.tables.schema import Features
 
 _MOST_NODES = 10_000
+# Each query reads the whole table, so to ask every row would take quadratic time.
+_MOST_HELD_OUT = 10_000
 _TREES_AT_ONCE = 16
 # Queries that are answered together share more work, but hold up Ctrl-C and take more scratch.
 _READS_AT_ONCE = 500_000_000
@@ -206,6 +208,7 @@ class BaggedLazyOptionTrees(LazyOptionTree):
         self.fit_encoded(features, y, weights, self.classes_)
         out_of_bag = np.ones((self.n_estimators, len(y)), np.bool_)
         out_of_bag[:, as_counts(weights) > 0] = self.draws_ == 0
+        out_of_bag[:, self._rng().permutation(len(y))[_MOST_HELD_OUT:]] = False
         voters = out_of_bag.sum(axis=0)[:, None]
         totals = self._summed(self._ranks(features.columns), out_of_bag)
         return totals / np.where(voters > 0, voters, np.nan)
