@@ -6,7 +6,7 @@ import pytest
 
 def test_the_demo_shows_a_saving_on_both_problems(leastcost):
     text = leastcost("demo").out
-    assert text.count("This model is cheaper than always choosing") == 2
+    assert text.count("This model is cheaper than") == 2
     assert "generated data" in text
     assert "illustrative costs" in text
 

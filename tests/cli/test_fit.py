@@ -166,10 +166,20 @@ def test_a_numeric_target_from_fit_to_evaluate(leastcost):
     assert "--limit" in leastcost("decide m.model new.csv -o o.csv --limit a=1", status=2).err
 
 
-def test_a_weka_user_needs_no_target(leastcost, data_folder):
-    weather = data_folder / "formats/arff/weather.nominal.arff"
-    Path("play.cost").write_text("% Rows Columns\n2 2\n0 1\n1000 0\n")
-    fitted = leastcost(f"fit {weather} --costs play.cost --method naive-bayes -o m --json").json
-    assert fitted["target"] == "play"
-    assert fitted["costs"]["grid"] == {"yes": {"yes": 0, "no": 1000}, "no": {"yes": 1, "no": 0}}
-    assert leastcost(f"evaluate m {weather} --costs play.cost --json").json["rows"] == 14
+def test_a_weka_users_files_work_as_they_are(leastcost):
+    header = "@relation r\n@attribute x numeric\n@attribute play {yes,maybe,no}\n@data\n"
+    Path("r.arff").write_text(header + "1,yes\n2,no\n" * 9 + "3,?\n")
+    Path("r.cost").write_text("% Rows Columns\n3 3\n0 1 2\n3 0 4\n1000 5 0\n")
+    run = leastcost("fit r.arff --costs r.cost --method naive-bayes -o m --json")
+    assert (run.json["target"], run.json["rows"]) == ("play", 18)
+    assert run.json["costs"]["grid"]["yes"] == {"yes": 0, "maybe": 3, "no": 1000}
+    assert "Left out 1 row in which 'play' is unknown" in run.err
+    assert leastcost("evaluate m r.arff --costs r.cost --json").json["rows"] == 18
+    assert leastcost("decide m r.arff --costs r.cost -o out.csv --json").json["rows"] == 19
+    assert "1,000 if 'no'" in leastcost("show r.cost --data r.arff").out
+
+
+def test_a_weka_cost_file_is_never_matched_to_an_order_that_nobody_declared(leastcost, payments):
+    Path("r.cost").write_text("2 2\n0 1\n1000 0\n")
+    error = leastcost("decide m.model new.csv --costs r.cost -o out.csv", status=2).err
+    assert "names no classes" in error

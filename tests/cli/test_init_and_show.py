@@ -1,4 +1,5 @@
 from pathlib import Path
+from xml.etree import ElementTree
 
 import polars as pl
 import pytest
@@ -52,6 +53,39 @@ def test_a_model_lists_the_columns_that_matter_in_money(leastcost, payments):
     assert first in ("device", "failed_attempts", "place", "amount")
     table = leastcost("show m.model").out.partition("Worth per case (EUR)")[2]
     assert table.split()[2] == first
+
+
+def test_a_tree_is_printed_and_drawn_with_the_cheapest_action_at_each_leaf(leastcost):
+    risky = ["bad"] * 4 + ["good"] * 16
+    table = pl.DataFrame({"debt": ["<low>"] * 20 + ["high"] * 20, "y": ["good"] * 20 + risky})
+    table.write_csv("past.csv")
+    Path("c.csv").write_text("cost,if good,if bad\ndo lend,0,10\ndo refuse,1,0\n")
+    leastcost("fit past.csv --target y --costs c.csv --method pet --no-calibration -o m.model")
+    lines = leastcost("show m.model --draw tree.svg").out.splitlines()
+    assert "refuse" in next(line for line in lines if "debt = high" in line)
+    assert "lend" in next(line for line in lines if "debt = <low>" in line)
+    assert "<low>" in "".join(ElementTree.parse("tree.svg").getroot().itertext())
+
+
+def test_the_leaves_agree_with_decide_after_calibration_and_base_rates(leastcost, payments):
+    Path("c.csv").write_text("cost,if legit,if fraud\ndo approve,0,80\ndo review,4,4\n")
+    stump = "--method pet:max_depth=1 --ignore old_rule --ignore day --base-rate fraud=5%"
+    leastcost(f"fit past.csv --target outcome --costs c.csv {stump} -o m.model")
+    leaves = leastcost("show m.model --json").json["tree"]
+    decided = lc.load("m.model").decide(payments).select("decision", "p_fraud").unique().rows()
+    for action, chance in decided:
+        assert any(f"do {action}" in leaf and f"fraud {chance:.1%}" in leaf for leaf in leaves)
+
+
+def test_per_row_costs_need_data_for_an_action_at_each_leaf(leastcost, payments):
+    leastcost("fit past.csv --target outcome --costs costs.csv --method pet:max_depth=1 -o m.model")
+    assert ": depends on amount" in leastcost("show m.model").out
+    assert ": do approve" in leastcost("show m.model --data new.csv").out
+
+
+def test_only_a_tree_or_a_rule_can_be_drawn(leastcost, payments):
+    assert "c45" in leastcost("show m.model --draw tree.svg", status=2).err
+    assert ".svg" in leastcost("show m.model --draw tree.png", status=2).err
 
 
 def test_a_model_cut_short_is_not_taken_for_costs(leastcost, payments):

@@ -72,7 +72,7 @@ def _print_confusion(result: Evaluation) -> None:
     outcomes = list(result.counts[result.constant])
     shown = outcomes if len(outcomes) <= _WIDEST_TABLE else []
     totals = {action: sum(row.values()) for action, row in result.money.items()}
-    scale = max(map(abs, totals.values()))
+    scale = result.scale * result.cases
     header = [
         *(f"Was {outcome}" for outcome in shown),
         "Cases",

@@ -1,5 +1,6 @@
 """Progress bars on standard error, for long work and for the one-off compile."""
 
+import signal
 import sys
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
@@ -16,12 +17,21 @@ _COMPILING = "Compiling for this machine, which happens only once"
 def working() -> Iterator[None]:
     """Show the progress of the library calls in this block. Print their results after it."""
     import_sklearn()
+    _keep_ctrl_c_prompt()
     if sys.stderr.isatty():
         with _bars() as display, progress.shown_by(display), _compiles_shown_by(display):
             yield
     else:
         with _compiles_shown_by(_one_line_each()):
             yield
+
+
+def _keep_ctrl_c_prompt() -> None:
+    """Importing polars makes waits resume after Ctrl-C, so it would go unseen until they end."""
+    import polars  # noqa: F401
+
+    if hasattr(signal, "siginterrupt"):
+        signal.siginterrupt(signal.SIGINT, True)
 
 
 def _compiles_shown_by(display: progress.Display) -> AbstractContextManager[None]:
@@ -82,4 +92,5 @@ def _bars() -> Iterator[progress.Display]:
             bars.remove_task(bar)
 
     with bars:
+        bars.console.show_cursor()  # A process that is killed could not bring it back.
         yield display

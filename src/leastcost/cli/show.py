@@ -8,7 +8,7 @@ import typer
 from leastcost import workflows
 from leastcost.cli import options
 from leastcost.cli.imports import import_sklearn
-from leastcost.cli.printing import print_json, print_table, say
+from leastcost.cli.printing import print_json, print_lines, print_table, say
 from leastcost.cli.reading import Reading, with_reading_options
 from leastcost.errors import InputError
 
@@ -24,7 +24,10 @@ def show(
     *,
     data: Annotated[
         Path | None,
-        typer.Option(metavar="FILE", help="Real cases, on which to work out a costs file."),
+        typer.Option(metavar="FILE", help="Real cases, on which to work out cost formulas."),
+    ] = None,
+    draw: Annotated[
+        Path | None, typer.Option(metavar="FILE.svg", help="Draw the model's tree or rule.")
     ] = None,
     trust: options.Trust = False,
     as_json: options.Json = False,
@@ -35,11 +38,15 @@ def show(
     from leastcost.modelfile import is_model_file
 
     if is_model_file(file):
-        if data is not None:
-            raise InputError("--data is for a costs file. To try a model on rows, use evaluate.")
         import_sklearn()
-        summary = workflows.show_model(file, trust=trust)
-        return print_json(summary) if as_json else _print_model(summary)
+        summary = workflows.show_model(file, data, draw=draw, trust=trust, reading=reading)
+        if as_json:
+            return print_json(summary)
+        _print_model(summary)
+        _print_tree(summary, has_data=data is not None)
+        return say(f"Wrote {draw}.") if draw else None
+    if draw is not None:
+        raise InputError(f"--draw is for a tree, and {file} is not a model file. Leave it out.")
     costs = workflows.show_costs(file, data, reading=reading)
     if as_json:
         return print_json(costs)
@@ -72,3 +79,14 @@ def _print_model(summary: "ModelSummary") -> None:
         say("", "The columns that matter most:")
         rows = [(name, money(gain, like=worth[0][1])) for name, gain in worth]
         print_table(["Column", in_unit("Worth per case", summary.costs.unit)], rows)
+
+
+def _print_tree(summary: "ModelSummary", has_data: bool) -> None:
+    if not summary.tree:
+        return
+    print_lines(["How it decides:", "", *(f"  {line}" for line in summary.tree), ""])
+    if summary.costs is not None and summary.costs.columns:
+        if has_data:
+            say("Each leaf's action is that for a case with typical stakes.")
+        else:
+            say("To see each leaf's action for a typical case, add --data FILE.")

@@ -48,6 +48,8 @@ def print_training(summary: ModelSummary) -> None:
 def print_held_out(summary: ModelSummary) -> None:
     """How a model did on its own training rows, each predicted without its help."""
     if summary.held_out is None and summary.errors is None:
+        if summary.rows is not None:
+            say("", "No rows were held out, so there is no estimate. Use evaluate on new cases.")
         return
     say("", "Estimated on training rows that were held out in turn:")
     if summary.held_out is None:

@@ -95,6 +95,8 @@ def choice_sentences(costs: Costs, data: Any = None) -> list[str]:
 
     These come from `data`, a table or its `Costs.array`. No sentence holds a value of any row.
     """
+    if len(costs.outcomes) > 2 and costs == Costs.unit_errors(costs.outcomes):
+        return ["Every error costs 1, so choose the likeliest outcome."]
     if not costs.columns:
         return [_capitalised(text) for text in _choices(costs, costs.array()[0], None)]
     examples = _amount_examples(costs) if data is None else _stake_examples(costs, data)
@@ -131,6 +133,16 @@ def pointless(costs: Costs, data: Any = None) -> list[str]:
             "do better than always choosing it. Check the costs."
         ]
     return [f"{quoted(costs.actions[a])} can never win: {why}." for a, why in losers.items()]
+
+
+def typical_costs(costs: Costs, data: Any) -> Costs:
+    """The costs of the row of `data` that has the median amount at stake."""
+    if not costs.columns:
+        return costs
+    matrix = _stake_examples(costs, data)["typical"]
+    return Costs.matrix(
+        matrix, labels=costs.outcomes, actions=costs.actions, rows="outcome", unit=costs.unit
+    )
 
 
 def _charge(cell: Cell, unit: str) -> tuple[str, str]:

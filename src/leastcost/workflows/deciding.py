@@ -108,7 +108,7 @@ def decide(
             raise InputError("The result has its own column 'prediction'. Rename yours.")
         frame = table.frame_like({"prediction": model.predict(table)}, carried)
     else:
-        costs = as_costs(costs, as_policy(model).classes_.tolist())
+        costs = as_costs(costs, origin_of(as_policy(model)).declared)
         table = _new_rows(data, reading, model, model.columns_read(costs))
         sequences = with_roles(sequences, roles)
         decisions = model.decisions(table, costs, limits, per or None, base_rates, sequences)

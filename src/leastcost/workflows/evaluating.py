@@ -112,7 +112,7 @@ def evaluate(
         refuse_for_numbers(report=report)
         return evaluate_numbers(model, *_known_rows(model, data, given, [], reading))
 
-    costs = as_costs(costs, as_policy(model).classes_.tolist()) or model.costs_
+    costs = as_costs(costs, origin_of(as_policy(model)).declared) or model.costs_
     used = [*costs.columns, *model.costs_.columns]
     rows, roles = _known_rows(model, data, given, used, reading)
     table, y = rows.table, rows.required(roles["target"], "the target")
@@ -165,7 +165,7 @@ def _known_rows(
         roles["target"] = rows.target_name(unknown[0] if len(unknown) == 1 else None)
     if roles["target"] in map(table.find, model.schema_.names):
         raise InputError(f"The model learns from {roles['target']!r}, so that is not its target.")
-    return rows, roles
+    return rows.with_known(roles["target"]), roles
 
 
 def _evaluation(trial: Trial, per: list[str], segment: str | None) -> Evaluation:

@@ -10,7 +10,7 @@ from leastcost.workflows.inputs import PathLike, clock_readings, paths_among, re
 from leastcost.workflows.loading import Origin
 from leastcost.workflows.methods import build_model, find_method
 from leastcost.workflows.numeric import fit_numbers, refuse_for_numbers
-from leastcost.workflows.showing import ModelSummary, show_model
+from leastcost.workflows.showing import ModelSummary, summary_of
 
 
 def fit(
@@ -59,7 +59,7 @@ def fit(
         model.fit(past.table, past.y, past.weights, past.groups, past.time)
     times = clock_readings(past.table, past.roles.get("time"))
     latest = None if times is None else float(times.max())
-    model.origin_ = Origin(method, {"target": past.target, **past.roles}, latest)
+    model.origin_ = Origin(method, {"target": past.target, **past.roles}, latest, past.declared)
     if output is not None:
         model.save(output)
-    return show_model(model)
+    return summary_of(model)

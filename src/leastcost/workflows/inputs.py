@@ -8,7 +8,8 @@ from typing import Any
 import numpy as np
 
 from leastcost.costs import Costs
-from leastcost.errors import InputError, listing
+from leastcost.costs.words import counted
+from leastcost.errors import InputError, listing, notify
 from leastcost.tables.column import Column
 from leastcost.tables.keys import group_codes, time_codes
 from leastcost.tables.table import Table
@@ -56,6 +57,17 @@ class Rows:
             )
         return self.table.require(name, "named as the target")
 
+    def with_known(self, target: str) -> "Rows":
+        """Without the rows whose outcome an ARFF file marks as unknown, as in Weka.
+
+        In other formats a blank could as well mean "no", so there it stays an error.
+        """
+        if self.target is None or not (unknown := self.table.column(target).gaps).any():
+            return self
+        notify(f"Left out {counted(int(unknown.sum()), 'row')} in which {target!r} is unknown.")
+        weights = None if self.file_weights is None else self.file_weights[~unknown]
+        return Rows(self.table.take(~unknown), self.target, weights)
+
     def weights(self, name: str | None) -> np.ndarray | None:
         column = self.column(name, "which holds the weights")
         if column is None:
@@ -76,6 +88,7 @@ class History:
 
     `table` lacks the target. `ignore` holds the columns that the user left out, and those of the
     weights, groups and time, which `roles` names: a weight often gives the outcome away.
+    `declared` holds the outcomes, if the table fixed their order.
     """
 
     table: Table
@@ -88,6 +101,7 @@ class History:
     groups: np.ndarray | None
     time: np.ndarray | None
     numeric: bool
+    declared: list[str] | None = None
 
     @property
     def features(self) -> Table:
@@ -147,8 +161,13 @@ def read_history(
     if numeric and costs is not None:
         raise InputError("A numeric target has no outcomes to cost. Drop --costs or --numeric.")
     rows = read_rows(data, reading, ignored=ignore)
-    table = rows.table
     target = rows.target_name(target)
+    rows = rows.with_known(target)
+    table = rows.table
+    if table.names == [target]:
+        raise InputError(
+            f"The table has no column but the target {target!r}. Add some to learn from."
+        )
     if not len(table):
         raise InputError("The table has no rows to learn from. Give one with past cases.")
     outcomes = rows.required(target, "the target")
@@ -162,11 +181,13 @@ def read_history(
         )
     left_out, kept = named_columns(table, ignore, "ignore"), named_columns(table, keep, "keep")
     left_out += [name for name in roles.values() if name not in kept]
+    declared = list(outcomes.levels) if outcomes.declared else None
     return History(
         table=table.select([name for name in table.names if name != target]),
         target=target,
         y=rows.labels(target),
-        costs=as_costs(costs, outcomes.levels if outcomes.declared else None),
+        costs=as_costs(costs, declared),
+        declared=declared,
         ignore=[name for name in dict.fromkeys(left_out) if name != target],
         roles=roles,
         weights=rows.weights(weight),

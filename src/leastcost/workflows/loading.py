@@ -19,20 +19,22 @@ class Origin:
     """How `workflows.fit` made a model, so that later jobs need not be told again.
 
     `roles` maps "target", "weight", "group" and "time" to those columns' names. `latest` is the
-    last time in the training rows.
+    last time in the training rows. `declared` holds the outcomes if the table declared their order,
+    which is the order of a Weka cost file.
     """
 
     method: str
     roles: dict[str, str] = field(default_factory=dict)
     latest: float | None = None
+    declared: list[str] | None = None
 
     def roles_with(self, **given: str | None) -> dict[str, str]:
         """The roles, with any that are given in their place."""
         return self.roles | {role: name for role, name in given.items() if name is not None}
 
     def check_loaded(self) -> None:
-        check(isinstance(self.roles, dict) and isinstance(self.latest, float | None), "bad origin")
-        check(all(isinstance(t, str) for t in [self.method, *self.roles.values()]), "bad origin")
+        names = [*self.roles.values(), *(self.declared or ())]
+        check(all(isinstance(name, str) for name in names), "bad origin")
 
 
 def load(path: PathLike, *, trust: bool = False) -> Any:

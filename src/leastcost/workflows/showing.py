@@ -1,13 +1,16 @@
 """What a costs file or a model holds, as plain data."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from pathlib import Path
 from typing import Any
 
 from leastcost.costs import Costs
-from leastcost.costs.words import choice_sentences, cost_sentences, pointless
+from leastcost.costs.words import choice_sentences, cost_sentences, pointless, typical_costs
+from leastcost.errors import InputError
+from leastcost.tables.atomic import check_output
 from leastcost.tables.labels import label_text
-from leastcost.workflows.inputs import PathLike, read_rows
+from leastcost.workflows.inputs import PathLike, paths_among, read_rows
 from leastcost.workflows.loading import as_model, origin_of
 from leastcost.workflows.verdicts import Judgement
 
@@ -32,7 +35,8 @@ class ModelSummary:
 
     `held_out` is for a policy, and `errors` for a model of numbers. `importance` is what each
     column is worth per case. `suspects` are columns that predict the outcome almost alone.
-    `transitions[before][after]` are the chances learned from rows in sequence.
+    `transitions[before][after]` are the chances learned from rows in sequence. `tree` holds the
+    lines of a single tree or rule.
     """
 
     method: str
@@ -48,6 +52,7 @@ class ModelSummary:
     importance: dict[str, float] = field(default_factory=dict)
     suspects: list[str] = field(default_factory=list)
     transitions: dict[str, dict[str, float]] | None = None
+    tree: list[str] = field(default_factory=list)
     model: Any = field(repr=False)
 
 
@@ -75,9 +80,40 @@ def _in_words(costs: Costs, table: Any) -> CostsSummary:
     return CostsSummary(costs.unit, outcomes, actions, grid, list(costs.columns), *words)
 
 
-def show_model(model: Any, *, trust: bool = False) -> ModelSummary:
-    """A fitted model or its file, summarised."""
-    model = as_model(model, trust)
+def show_model(
+    model: Any,
+    data: Any = None,
+    *,
+    draw: PathLike | None = None,
+    trust: bool = False,
+    reading: Mapping[str, Any] | None = None,
+) -> ModelSummary:
+    """A fitted model or its file, summarised. A tree is also drawn, if `draw` names an SVG file.
+
+    With `data`, cost formulas are worked out on its rows, and a leaf's action is that for a case
+    with typical stakes.
+    """
+    from leastcost.workflows.trees import draw_tree, tree_lines
+
+    if draw is not None:
+        if Path(draw).suffix.lower() != ".svg":
+            raise InputError(f"Cannot draw to {draw}. End its name in .svg.")
+        check_output(draw, *paths_among(model, data))
+    summary = summary_of(as_model(model, trust))
+    model = summary.model
+    costs = getattr(model, "costs_", None)
+    if costs is not None and data is not None:
+        table = read_rows(data, reading, schema=model.schema_, used=costs.columns).table
+        if len(table):
+            summary = replace(summary, costs=_in_words(costs, table))
+            costs = typical_costs(costs, table)
+    if draw is not None:
+        draw_tree(model, costs, draw)
+    return replace(summary, tree=tree_lines(model, costs))
+
+
+def summary_of(model: Any) -> ModelSummary:
+    """What a fitted model holds, but for its tree."""
     origin = origin_of(model)
     found: dict[str, Any] = {}
     if (summary := getattr(model, "summary_", None)) is not None:

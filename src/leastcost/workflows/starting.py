@@ -49,7 +49,7 @@ def init(
         )
     rows = read_rows(data, reading, used=[target] if target else [])
     target = rows.target_name(target)
-    classes, codes = encode_classes(rows.labels(target))
+    classes, codes = encode_classes(rows.with_known(target).labels(target))
     outcomes = [label_text(label) for label in classes]
     if len(outcomes) < 2:
         raise InputError(f"The target {target!r} has fewer than two outcomes. Check the column.")

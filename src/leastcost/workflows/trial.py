@@ -88,8 +88,8 @@ def training_caveats(share: float) -> list[str]:
         else f"About {percent(round(share, 2))} of these are rows"
     )
     return [
-        f"{which} that the model was trained on, so the figures flatter it and there is no "
-        "verdict. Evaluate on rows that it has not seen."
+        f"{which} that the model was trained on, so the figures flatter it. "
+        "Evaluate on rows that it has not seen."
     ]
 
 

@@ -83,7 +83,9 @@ class Judgement:
         doubt = f"No saving shown: cannot tell this model from {baseline}."
         if not self.more_cases:
             return doubt
-        return f"{doubt} About {counted(self.more_cases, 'more case')} would settle it."
+        return (
+            f"{doubt} About {counted(self.more_cases, 'more case')} would settle a gap this size."
+        )
 
     @property
     def _gap(self) -> str:
