@@ -92,6 +92,7 @@ def test_every_uci_file_equals_its_parquet_twin(data_folder):
     assert paths
     for path in paths:
         ours, twin = read_table(path), read_table(path.with_suffix(".parquet"))
+        ours = ours.drop("Instance_name", strict=False)  # The twin of splice leaves it out.
         assert ours.rows() == twin.rows(), path.name
         learned = (Schema.learn(Table(frame)).schema for frame in (ours, twin))
         kinds = [[column.kind for column in schema.columns] for schema in learned]

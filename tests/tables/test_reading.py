@@ -11,6 +11,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from leastcost.errors import InputError, Notice
+from leastcost.tables import delimited
 from leastcost.tables.reading import read_file, read_table
 from leastcost.tables.schema import Schema
 
@@ -159,6 +160,32 @@ def test_a_late_cell_counts(read):
     assert read(whole + "007\n")["x"][-2:] == ["7", "007"]
     with pytest.raises(InputError, match=r"Line 50002. Column 'x' holds 'soon' in row 50001"):
         read(whole + "soon\n")
+
+
+@pytest.mark.parametrize("contents", [*SAME.values(), *REFUSED], ids=[*SAME, *REFUSED.values()])
+def test_the_path_for_large_files_gives_the_same(read, contents, monkeypatch):
+    def outcome():
+        try:
+            return read(contents)
+        except InputError as error:
+            return str(error)
+
+    expected = outcome()
+    monkeypatch.setattr(delimited, "_LARGE_BYTES", 0)
+    assert outcome() == expected
+
+
+@pytest.mark.parametrize("late", ["NA", "nan", "1.250", "1,250", " 2.5 ", "soon", "2,5", "1e3"])
+def test_a_late_cell_counts_in_a_large_file(read, late, monkeypatch):
+    def outcome():
+        try:
+            return read("x;y\n" + "2.5;1.000\n" * 300 + f"{late};2\n")
+        except InputError as error:
+            return str(error)
+
+    expected = outcome()
+    monkeypatch.setattr(delimited, "_LARGE_BYTES", 0)
+    assert outcome() == expected
 
 
 def test_parquet_keeps_its_own_types(tmp_path):

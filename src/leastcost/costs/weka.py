@@ -16,7 +16,8 @@ def costs_of_weka_file(text: str, labels: Sequence[Any] | None) -> Costs:
     if labels is None:
         raise InputError(
             "A Weka cost file names no classes. Use it with ARFF data, which declares their "
-            "order, or give Costs.read(path, labels=[...]), or write a do/if grid."
+            "order (`leastcost show FILE.cost --data FILE.arff`), or give "
+            "Costs.read(path, labels=[...]), or write a do/if grid."
         )
     labels = list(labels)
     if len(labels) > MAX_CLASSES:

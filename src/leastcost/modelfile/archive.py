@@ -18,7 +18,6 @@ from typing import Any
 
 import numpy as np
 
-from leastcost import __version__
 from leastcost.errors import InputError
 from leastcost.modelfile.checks import DamagedModel, check
 from leastcost.modelfile.foreign import Untrusted
@@ -40,7 +39,7 @@ def write_model(model: Any, path: str | os.PathLike[str]) -> None:
     """Write a model atomically. The same model always gives the same bytes."""
     saver = Saver()
     state = saver.state(model)
-    manifest = {"format": format_version(), "leastcost": __version__, "arrays": len(saver.arrays)}
+    manifest = {"format": format_version(), "arrays": len(saver.arrays)}
     text = json.dumps(manifest | {"model": state}, separators=(",", ":")).encode()
     size = len(text) + sum(array.nbytes + 1024 for array in saver.arrays)
     if size > MAX_UNPACKED_BYTES or len(text) > MAX_MANIFEST_BYTES:
@@ -141,7 +140,7 @@ def _read_members(archive: zipfile.ZipFile, most: int) -> tuple[dict[str, Any], 
     check(type(version) is int and version >= 1, "it has no format version")
     if version > format_version():
         raise _Unreadable(
-            f"was written by a newer leastcost, in format {version}. This is {__version__}, which "
+            f"was written by a newer leastcost, in format {version}. This one "
             f"reads formats up to {format_version()}: upgrade it with pip install -U leastcost."
         )
     check(manifest["arrays"] == len(archive.infolist()) - 2, "parts were added or removed")

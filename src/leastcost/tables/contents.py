@@ -1,5 +1,6 @@
 """A file's bytes, unpacked and decoded."""
 
+import codecs
 import gzip
 import os
 import sys
@@ -37,6 +38,8 @@ def read_bytes(path: str | os.PathLike[str]) -> bytes:
 
 def as_utf8(data: bytes, encoding: str | None = None) -> bytes:
     """Text as UTF-8 without a byte-order mark."""
+    if encoding is None:
+        data = data.removeprefix(codecs.BOM_UTF8)
     if encoding is not None or not data.isascii():
         try:
             data = (_decoded(data) if encoding is None else data.decode(encoding)).encode()
@@ -46,7 +49,7 @@ def as_utf8(data: bytes, encoding: str | None = None) -> bytes:
             raise InputError(f"The file is not in {encoding}: {error}. Give another.") from None
     if data[:1000].count(0) * 5 > len(data[:1000]):
         raise _not_text()
-    return data.removeprefix(b"\xef\xbb\xbf")
+    return data.removeprefix(codecs.BOM_UTF8)
 
 
 def _decoded(data: bytes) -> str:

@@ -3,18 +3,19 @@
 Columns in plain notation are converted by polars, with the result that those rules would give.
 """
 
+import math
 import re
 from collections.abc import Collection, Mapping
+from contextlib import nullcontext, suppress
 from dataclasses import dataclass, field, replace
 
-import numpy as np
 import polars as pl
 
 from leastcost.errors import notify
 from leastcost.tables.column import Column, Kind, column_of
 from leastcost.tables.layout import PADDING
-from leastcost.tables.numerals import MOST_EXACT_DIGITS, is_number, numeral
-from leastcost.tables.spelling import UNKNOWN, Spelling, category_gaps
+from leastcost.tables.numerals import MOST_EXACT_DIGITS, evident_mark, is_number
+from leastcost.tables.spelling import UNKNOWN, Spelling, category_gaps, is_value_gap
 from leastcost.tables.typing import (
     CLOCK,
     CellError,
@@ -35,6 +36,7 @@ class Plan:
 
     `verbatim` columns stay as written, as do `lenient` ones that cannot be typed. `given` is
     what the caller said, and binds; `trained` settles only what the table leaves open.
+    `from_text` is false for formats with types of their own, whose cells need no cleaning.
     """
 
     kinds: Mapping[str, Kind] = field(default_factory=dict)
@@ -43,15 +45,20 @@ class Plan:
     with_points: Collection[str] = ()
     given: Spelling = UNKNOWN
     trained: Spelling = UNKNOWN
-    may_be_padded: bool = True
+    from_text: bool = True
 
 
 @dataclass(frozen=True)
 class _Open:
     """A column whose own cells allow several readings."""
 
-    text: Column
-    found: list[Column]
+    text: pl.Series
+    kind: Kind
+    with_point: pl.Series | None = None
+
+
+# A column, and the spelling that its cells showed.
+Result = tuple[pl.Series | _Open, str]
 
 
 def typed_frame(text: pl.DataFrame, plan: Plan) -> tuple[pl.DataFrame, Spelling]:
@@ -73,75 +80,96 @@ def typed_frame(text: pl.DataFrame, plan: Plan) -> tuple[pl.DataFrame, Spelling]
     return pl.DataFrame([_without_missing(c, plan) for c in columns]), spelling
 
 
-def _typed(series: pl.Series, plan: Plan) -> tuple[pl.Series | _Open, str]:
+def _typed(series: pl.Series, plan: Plan) -> Result:
     name, kind = series.name, plan.kinds.get(series.name)
     if series.dtype != pl.String:
-        return series, ""
+        return (_gaps_as_nulls(series), ".") if plan.from_text else (series, "")
     if name in plan.verbatim:
-        return (_cleaned(series, gaps=False) if plan.may_be_padded else series), ""
+        return (_cleaned(series, gaps=False) if plan.from_text else series), ""
     if plan.given.missing:
         series = series.set(series.str.strip_chars(PADDING).is_in(plan.given.missing), None)
     filled = series.drop_nulls()
     sample = filled.gather(sample_positions(len(filled))).to_list()
-    is_text = is_plainly_text(sample)
     if kind == "text":
         cleaned = _cleaned(series, gaps=True)
         # As a String, a model would find the numbers or dates in it again.
-        return (cleaned if is_text else cleaned.cast(pl.Categorical)), ""
-    if is_text and kind is None:
-        return _cleaned(series, gaps=True), ""
-    given = replace(plan.given, decimal=".") if name in plan.with_points else plan.given
-    if plain := _plain(series, sample, kind, given.decimal):
-        return plain[0], "" if name in plan.with_points else plain[1]
-    column = column_of(series.str.strip_chars(PADDING), name)
-    try:
-        found = readings(column, kind, given)
-    except CellError:
-        if name not in plan.lenient:
-            raise
-        found = []
-    if len(found) > 1 and name not in plan.lenient:
-        return _Open(column, found), ""
-    if len(found) != 1:
-        return _cleaned(series, gaps=True), ""
-    return _series(found[0]), "" if name in plan.with_points else found[0].spelling
+        return (cleaned if is_plainly_text(sample) else cleaned.cast(pl.Categorical)), ""
+    if name in plan.with_points:
+        with_point = replace(plan.given, decimal=".")
+        return _values(series, sample, kind, with_point, name in plan.lenient)[0], ""
+    return _values(series, sample, kind, plan.given, name in plan.lenient)
+
+
+def _values(
+    series: pl.Series, sample: list[str], kind: Kind | None, given: Spelling, lenient: bool
+) -> Result:
+    plain = _plain(series, sample, kind, given.decimal)
+    if plain and not (lenient and isinstance(plain[0], _Open)):
+        return plain
+    found = []
+    if kind or not is_plainly_text(sample):
+        with suppress(CellError) if lenient else nullcontext():
+            found = readings(_as_column(series), kind, given)
+    if len(found) == 1:
+        return _series(found[0]), found[0].spelling
+    if found and not lenient:
+        return _Open(series, found[0].kind), ""
+    return _cleaned(series, gaps=True), ""
 
 
 def _settled(column: _Open, spelling: Spelling, trained: Spelling) -> pl.Series:
-    reading = chosen(column.text, column.found, spelling, trained)
+    if column.with_point is not None:
+        mark = spelling.decimal or trained.decimal
+        if mark == "." or (not mark and spelling.separator != ";"):
+            return column.with_point
+    text = _as_column(column.text)
+    reading = chosen(text, readings(text, column.kind), spelling, trained)
     if reading.spelling not in ("", ".", spelling.of(reading.kind)):
         how = "a decimal comma" if reading.kind == "number" else f"dates as {reading.spelling}"
         notify(f"Column {reading.name!r} is read with {how}, as in the training file.")
     return _series(reading)
 
 
-def _plain(
-    series: pl.Series, sample: list[str], kind: Kind | None, decimal: str
-) -> tuple[pl.Series, str] | None:
-    """Whole numbers, evident decimals or ISO dates with their spelling, if all cells are such."""
-    if not sample:
-        return None
-    if kind != "number" and (example := _ISO_DATE.fullmatch(sample[0])):
+def _as_column(series: pl.Series) -> Column:
+    return column_of(series.str.strip_chars(PADDING), series.name)
+
+
+def _plain(series: pl.Series, sample: list[str], kind: Kind | None, mark: str) -> Result | None:
+    """The column if all its cells are gaps and plain numbers, or gaps and ISO dates."""
+    first = next((text for text in sample if not is_value_gap(text)), "")
+    if kind != "number" and (example := _ISO_DATE.fullmatch(first)):
         return _iso_dates(series, example)
-    if kind == "date" or not all(map(is_number, sample)):
+    if kind == "date" or not is_number(first):
         return None
-    numerals = [numeral(text) for text in sample]
-    marks = {"." if np.isnan(found.with_comma) else "" for found in numerals}
-    marks |= {"," if np.isnan(found.with_point) else "" for found in numerals}
-    mark = decimal or max(marks)
-    if mark == ",":
-        if series.str.contains(".", literal=True).any():
-            return None
-        series = series.str.replace(",", ".", literal=True)
-    numbers = series.cast(
-        pl.Float64 if marks != {""} or "." in "".join(sample) else pl.Int64, strict=False
-    )
-    is_open = not mark and numbers.dtype == pl.Float64
-    if is_open or numbers.null_count() > series.null_count():
+    numbers = None
+    if first.removeprefix("-").isdecimal():
+        numbers = _if_whole(series, series.cast(pl.Int64, strict=False))
+    if numbers is not None:
+        return None if kind is None and _may_be_codes(series, numbers) else (numbers, "")
+    mark = mark or evident_mark(sample)
+    if mark == "," and series.str.contains(".", literal=True).any():
         return None
-    if kind is None and _may_be_codes(series, numbers):
+    pointed = series.str.replace(",", ".", literal=True) if mark == "," else series
+    numbers = _if_whole(series, pointed.cast(pl.Float64, strict=False))
+    if numbers is None or (kind is None and _may_be_codes(series, numbers)):
         return None
-    return (numbers.fill_nan(None), mark) if numbers.dtype == pl.Float64 else (numbers, "")
+    if mark or series.str.contains(r"\.(\d?\d?|\d{4,})$|^-?(0?|\d{4,})\.").any():
+        return _gaps_as_nulls(numbers), mark or "."
+    is_open = series.str.contains(".", literal=True).any()
+    return (_Open(series, "number", _gaps_as_nulls(numbers)), "") if is_open else None
+
+
+def _if_whole(text: pl.Series, values: pl.Series) -> pl.Series | None:
+    """The values, unless converting lost a cell that is no gap."""
+    if values.null_count() == text.null_count():
+        return values
+    lost = text.filter(values.is_null()).drop_nulls()
+    are_gaps = all(map(is_value_gap, lost.head(20))) and all(map(is_value_gap, lost.unique()))
+    return values if are_gaps else None
+
+
+def _gaps_as_nulls(numbers: pl.Series) -> pl.Series:
+    return numbers.fill_nan(None) if math.isnan(numbers.sum()) else numbers
 
 
 def _may_be_codes(text: pl.Series, numbers: pl.Series) -> bool:
@@ -150,15 +178,17 @@ def _may_be_codes(text: pl.Series, numbers: pl.Series) -> bool:
     return text.filter(text.str.starts_with("0")).str.contains(r"^0\d+$").any()
 
 
-def _iso_dates(series: pl.Series, example: re.Match[str]) -> tuple[pl.Series, str] | None:
+def _iso_dates(series: pl.Series, example: re.Match[str]) -> Result | None:
     between, seconds, fraction, zone = example.groups("")
-    clock = f"{between}%H:%M{seconds and ':%S'}{fraction and '%.f'}{zone}"
-    pattern = "%Y-%m-%d" + (between and clock)
-    dates = series.str.to_datetime(pattern, time_unit="us", strict=False, cache=False)
-    is_whole = dates.null_count() == series.null_count()
-    if not is_whole or (series.str.len_bytes() != len(example[0])).any():
-        return None
-    return _dates_if_midnight(dates.dt.replace_time_zone(None)), ""
+    if between:
+        pattern = f"%Y-%m-%d{between}%H:%M{seconds and ':%S'}{fraction and '%.f'}{zone}"
+        times = series.str.to_datetime(pattern, time_unit="us", strict=False, cache=False)
+        dates = _dates_if_midnight(times.dt.replace_time_zone(None))
+    else:
+        dates = series.str.to_date("%Y-%m-%d", strict=False, cache=False)
+    # polars takes 26-04-03 for a date in the year 26.
+    is_short = (series.str.len_bytes() != len(example[0])) & dates.is_not_null()
+    return None if is_short.any() or _if_whole(series, dates) is None else (dates, "")
 
 
 def _dates_if_midnight(times: pl.Series) -> pl.Series:

@@ -8,17 +8,22 @@ import csv
 import io
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
-from itertools import islice
+from itertools import filterfalse, islice, zip_longest
 
 import polars as pl
 
 from leastcost.errors import InputError
-from leastcost.tables.layout import Row
+from leastcost.tables.layout import Body, Row
+from leastcost.tables.numerals import evident_mark
+from leastcost.tables.spelling import is_value_gap
 
+_LARGE_BYTES = 2**22
+_SAMPLE_ROWS = 200
 _SEPARATORS = "\t;|,"  # A tie goes to the one least likely to occur within cells.
 _SEPARATOR_LINE = re.compile(rb'"?sep=([^\r\n"])"?\1*\r?\n', re.IGNORECASE)
+_PLAIN_NUMBER = re.compile(r"-?(0|[1-9]\d*)(\.\d+)?([eE][-+]?\d+)?")
 _LINE = re.compile(rb"[^\r\n]*+(?:\r\n|\r|\n)|[^\r\n]+")
 
 
@@ -43,15 +48,32 @@ class Delimited:
         """The first rows, which show where the table starts."""
         return [row for row, _ in islice(self._records(), n_rows)]
 
-    def body(self, start: int, width: int) -> tuple[pl.DataFrame, dict[int, int]]:
-        """The cells from row `start` on, in at least `width` columns.
+    def body(self, start: int, width: int, numeric: Collection[int] = ()) -> Body:
+        """The cells from row `start` on, in `width` columns.
 
-        With them come the lengths of the rows that end before `width`, by position.
+        In a large file, those of the `numeric` columns that hold plain decimals come as numbers.
         """
         offset = max((end for _, end in islice(self._records(), start)), default=0)
-        data = self.data[offset:]
-        regular = self._regular(data, width)
-        return (regular, {}) if regular is not None else self._irregular(data, start, width)
+        is_large = len(self.data) > _LARGE_BYTES and bool(numeric)
+        decimals = self._decimals(start, numeric) if is_large else {}
+        for attempt in [decimals, {}] if decimals else [{}]:
+            if (cells := self._regular(offset, width, attempt)) is not None:
+                return Body(cells, {})
+        return Body(*self._irregular(self.data[offset:], start, width))
+
+    def _decimals(self, start: int, numeric: Collection[int]) -> dict[str, str]:
+        """The columns that start with decimal points, each with its spelling of a gap.
+
+        Decimal commas stay text: polars would take the 1.250 among them for 1.25.
+        """
+        columns = list(zip_longest(*self.head(start + _SAMPLE_ROWS)[start:], fillvalue=""))
+        decimals = {}
+        for position in (p for p in numeric if p < len(columns)):
+            others = set(filterfalse(_PLAIN_NUMBER.fullmatch, columns[position])) - {""}
+            are_gaps = len(others) < 2 and all(map(is_value_gap, others))
+            if are_gaps and evident_mark(columns[position]) == ".":
+                decimals[str(position)] = "".join(others)
+        return decimals
 
     def _evenness(self) -> int:
         """How many of the first rows this separator splits into the same number of cells."""
@@ -74,24 +96,29 @@ class Delimited:
         except csv.Error:
             return
 
-    def _regular(self, data: bytes, width: int) -> pl.DataFrame | None:
-        mark = self.separator.encode()
-        is_quoted = b'"' in data
-        if mark == b" " or (is_quoted and (mark + b' "' in data or b'\n "' in data)):
+    def _regular(self, offset: int, width: int, decimals: dict[str, str]) -> pl.DataFrame | None:
+        data, mark = self.data, self.separator.encode()
+        is_quoted = data.find(b'"', offset) >= 0
+        is_padded = is_quoted and (mark + b' "' in data or b'\n "' in data)
+        if mark == b" " or is_padded or (offset and data[offset - 1 : offset] != b"\n"):
             return None
         try:
             cells = pl.read_csv(
-                data, has_header=False, separator=self.separator, schema=_schema(width)
+                data,
+                has_header=False,
+                skip_lines=data.count(b"\n", 0, offset),
+                separator=self.separator,
+                schema={**_schema(width), **dict.fromkeys(decimals, pl.Float64)},
+                null_values={name: gap for name, gap in decimals.items() if gap} or None,
             )
         except pl.exceptions.PolarsError:
             return None
         # polars fills a short row with gaps. Counting separators shows whether it did.
-        ends_blank = cells.to_series(-1).is_null()
-        if ends_blank.any():
-            within = pl.all().str.count_matches(self.separator, literal=True).sum()
-            quoted = sum(cells.select(within).row(0)) if is_quoted else 0
-            empty_lines = data.endswith((b"\n\n", b"\n\r\n"))
-            if data.count(mark) - quoted != (len(cells) - empty_lines) * (width - 1):
+        if cells.to_series(-1).has_nulls():
+            within = pl.col(pl.String).str.count_matches(self.separator, literal=True).sum()
+            quoted = sum(map(sum, cells.select(within).rows())) if is_quoted else 0
+            n_rows = len(cells) - data.endswith((b"\n\n", b"\n\r\n"))
+            if data.count(mark, offset) - quoted != n_rows * (width - 1):
                 return None
         return cells
 

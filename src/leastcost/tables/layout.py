@@ -2,9 +2,10 @@
 
 import re
 from collections import Counter
+from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass, replace
 from itertools import pairwise
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
 import numpy as np
 import polars as pl
@@ -24,12 +25,22 @@ _TOTALS = r"(?i)^\W*(grand |sub-? ?)?(totals?|totale|totaal|sum|summe|gesamt(sum
 Row = list[str]
 
 
+class Body(NamedTuple):
+    """The cells below a header, and the lengths of the rows that end early, by position.
+
+    Columns are text, or floats where the text was plain numbers with decimal points.
+    """
+
+    cells: pl.DataFrame
+    short: dict[int, int]
+
+
 class Source(Protocol):
     """Delimited text or a workbook's sheet."""
 
     def head(self, n_rows: int) -> list[Row]: ...
 
-    def body(self, start: int, width: int) -> tuple[pl.DataFrame, dict[int, int]]: ...
+    def body(self, start: int, width: int, numeric: Collection[int] = ()) -> Body: ...
 
 
 @dataclass(frozen=True)
@@ -41,7 +52,7 @@ class Cells:
     positions: tuple[int, ...] = ()
 
     def row(self, position: int) -> Row:
-        return _stripped([cell or "" for cell in self.text.row(position)])
+        return _stripped(self.text.row(position))
 
     def without(self, rows: list[int]) -> "Cells":
         if not rows:
@@ -51,8 +62,11 @@ class Cells:
         return replace(self, text=self.text.filter(kept), lines=self.lines[kept])
 
 
-def find_table(source: Source, options: Options) -> Cells:
-    """The table's cells under their column names. Nothing filled is left out without a word."""
+def find_table(source: Source, options: Options, may_parse: Callable[[str], bool]) -> Cells:
+    """The table's cells under their column names. Nothing filled is left out without a word.
+
+    The source may parse the columns that `may_parse` accepts by name, if they are plain numbers.
+    """
     head = [_stripped(row) for row in source.head(_HEAD_ROWS)]
     if not any(map(any, head)):
         raise InputError("The file is empty, or has no table in its first 100 lines.")
@@ -60,8 +74,9 @@ def find_table(source: Source, options: Options) -> Cells:
     if start > len(head):
         raise InputError(f"There is no header in row {start}: give one up to {len(head)}.")
     header = head[start - 1] if start else [""] * max(map(len, head))
-    text, short = source.body(start, max(len(header), 1))
-    cells = Cells(text, np.arange(len(text)) + start + 1)
+    numeric = [position for position, name in enumerate(header) if name and may_parse(name)]
+    text, short = source.body(start, max(len(header), 1), numeric)
+    cells = Cells(text, np.arange(start + 1, start + 1 + len(text)))
     cells = _without_notes(cells.without(_blank_rows(text) + _repeats_of(header, text)))
     cells = _without_totals(cells, options.totals)
     _check_lengths(cells, header, {start + row + 1: length for row, length in short.items()})
@@ -72,8 +87,8 @@ def find_table(source: Source, options: Options) -> Cells:
     return _named(cells, header)
 
 
-def _stripped(row: Row) -> Row:
-    return [cell.strip(PADDING) for cell in row]
+def _stripped(row: Iterable[str | float | None]) -> Row:
+    return ["" if cell is None else str(cell).strip(PADDING) for cell in row]
 
 
 def _n_filled(row: Row) -> int:
@@ -137,9 +152,11 @@ def _check_is_header(row: Row, position: int) -> None:
 
 def _blank_rows(text: pl.DataFrame) -> list[int]:
     rows = None
-    for column in text:
+    for column in sorted(text, key=lambda column: column.dtype == pl.String):
         cells = column if rows is None else column.gather(rows)
-        blank = (~cells.str.contains(f"[^{PADDING}]")).fill_null(True).arg_true()
+        is_text = cells.dtype == pl.String
+        is_blank = ~cells.str.contains(f"[^{PADDING}]") if is_text else cells.is_null()
+        blank = is_blank.fill_null(True).arg_true()
         rows = blank if rows is None else rows.gather(blank)
         if rows.is_empty():
             break
@@ -148,12 +165,12 @@ def _blank_rows(text: pl.DataFrame) -> list[int]:
 
 def _repeats_of(header: Row, text: pl.DataFrame) -> list[int]:
     """The rows that repeat the header, as where files were joined end to end."""
-    if _n_filled(header) < 2 or _has_values(header):
+    if _n_filled(header) < 2 or _has_values(header) or pl.Float64 in text.dtypes:
         return []
     last = max(position for position, name in enumerate(header) if name)
     suspects = (text.to_series(last) == header[last]).arg_true()
     rows = zip(suspects, text[suspects].iter_rows(), strict=True)
-    return [i for i, row in rows if _stripped([cell or "" for cell in row]) == header]
+    return [i for i, row in rows if _stripped(row) == header]
 
 
 def _without_notes(cells: Cells) -> Cells:
@@ -226,7 +243,9 @@ def _summed_last_row(cells: Cells) -> list[int]:
     if all(row) or not places:
         return []
     for place in places:
-        plain = cells.text.to_series(place).str.strip_chars().str.replace(",", ".", literal=True)
+        plain = cells.text.to_series(place)
+        if plain.dtype == pl.String:
+            plain = plain.str.strip_chars().str.replace(",", ".", literal=True)
         numbers = plain.cast(pl.Float64, strict=False).fill_null(0).to_numpy()
         if np.count_nonzero(numbers) < 4 or not np.isclose(numbers[:-1].sum(), numbers[-1]):
             return []
@@ -237,7 +256,7 @@ def _check_lengths(cells: Cells, header: Row, short: dict[int, int]) -> None:
     """A row that ends early may have lost a cell anywhere, or the file may be cut off."""
     width = max((position + 1 for position, name in enumerate(header) if name), default=0)
     lines = [line for line, length in short.items() if length < width]
-    if (faulty := np.intersect1d(lines, cells.lines)).size:
+    if lines and (faulty := cells.lines[np.isin(cells.lines, lines)]).size:
         line = int(faulty[0])
         raise InputError(
             f"Line {line} has {short[line]} cells, but the header has {width}. Add the missing "
@@ -274,4 +293,4 @@ def _named(cells: Cells, header: Row) -> Cells:
             f"More than one column is named {listing(repeated)}. Rename them, or give "
             "--header-row if the names are on another line."
         )
-    return Cells(pl.DataFrame(columns), cells.lines, tuple(positions))
+    return replace(cells, text=pl.DataFrame(columns), positions=tuple(positions))

@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -23,6 +23,7 @@ _DIGITS = {
     mark: re.compile(rf"(\d*|[1-9]\d{{0,2}}([{other}' ])(?:\d{{2,3}}\2)*\d{{3}})(?:[{mark}](\d*))?")
     for mark, other in [(".", ","), (",", ".")]
 }
+_EVIDENT_POINT = re.compile(r"-?\d+\.(?:\d\d?|\d{4,})")
 _SIGNS = {"": "", "+": "", "-": "-", "()": "-"}
 _PLAIN_CHARACTERS = {
     **{ord(character): " " for character in "\u00a0\u2009\u202f"},
@@ -50,6 +51,8 @@ def numeral(text: str) -> Numeral:
     text = text.strip() if text.isascii() else text.translate(_PLAIN_CHARACTERS).strip()
     if text.isdecimal():
         return Numeral(float(text), float(text))
+    if _EVIDENT_POINT.fullmatch(text):
+        return Numeral(float(text), math.nan)
     found = _NUMERAL.fullmatch(text) if len(text) < 400 else None
     if found is None:
         return Numeral(float(text), float(text)) if _INFINITE.fullmatch(text) else _NO_NUMBER
@@ -68,6 +71,14 @@ def is_number(text: str) -> bool:
     """Whether a cell is a number under either decimal mark."""
     found = numeral(text)
     return not (math.isnan(found.with_point) and math.isnan(found.with_comma))
+
+
+def evident_mark(texts: Iterable[str]) -> str:
+    """The decimal mark of the first cell that makes sense under only one, or ""."""
+    for found in map(numeral, texts):
+        if math.isnan(found.with_point) != math.isnan(found.with_comma):
+            return "," if math.isnan(found.with_point) else "."
+    return ""
 
 
 def are_codes(texts: Sequence[str]) -> bool:

@@ -3,7 +3,7 @@
 import fnmatch
 import os
 import re
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -17,6 +17,7 @@ from leastcost.tables.column import Kind
 from leastcost.tables.contents import as_utf8, faults_named, read_bytes
 from leastcost.tables.conversion import Plan, typed_frame
 from leastcost.tables.delimited import Delimited
+from leastcost.tables.labels import folded
 from leastcost.tables.layout import find_table
 from leastcost.tables.options import Options
 from leastcost.tables.schema import Schema
@@ -95,7 +96,7 @@ def read_file(
     """
     settings = Options.of(options)
     with faults_named(path):
-        untyped = _read(path, settings)
+        untyped = _read(path, settings, _parsable(settings, schema, used))
         untyped = replace(untyped, frame=_retyped_as_text(untyped.frame, settings.types))
         plan = _plan(untyped, settings, schema, used, ignored)
         try:
@@ -106,10 +107,27 @@ def read_file(
     return TableFile(frame, Table(frame, spelling), untyped.weights, untyped.target)
 
 
-def _read(path: str | os.PathLike[str], options: Options) -> _Untyped:
+def _parsable(
+    options: Options, schema: Schema | None, used: Collection[str] | None
+) -> Callable[[str], bool]:
+    """Tells by its name whether a column's text can go, should it turn out to be plain numbers."""
+    stored = schema.columns if schema else ()
+    wanted = {folded(name) for name in [*(used or ()), *(column.name for column in stored)]}
+    barred = {folded(c.name) for c in stored if c.kind != "number"} | set(
+        map(folded, options.types)
+    )
+    wants_all = schema is None and used is None
+    return lambda name: (
+        not options.decimal and folded(name) not in barred and (wants_all or folded(name) in wanted)
+    )
+
+
+def _read(
+    path: str | os.PathLike[str], options: Options, may_parse: Callable[[str], bool]
+) -> _Untyped:
     data = read_bytes(path)
     if is_workbook(data):
-        return _from_cells(read_sheet(data, options.sheet), options)
+        return _from_cells(read_sheet(data, options.sheet), options, may_parse)
     if options.sheet is not None:
         raise InputError("A sheet was named, but the file is no workbook. Leave out --sheet.")
     if data.startswith(b"PAR1") and b"\0" in data[:4096]:
@@ -122,7 +140,7 @@ def _read(path: str | os.PathLike[str], options: Options) -> _Untyped:
     if is_arff(data) or Path(path).suffix.lower() == ".arff":
         frame, weights = read_arff(data.decode())
         return _Untyped(frame, weights=weights, target=frame.columns[-1])
-    return _from_cells(Delimited.of(data, options.separator), options)
+    return _from_cells(Delimited.of(data, options.separator), options, may_parse)
 
 
 def _refuse_other_formats(path: Path, data: bytes, options: Options) -> None:
@@ -137,8 +155,10 @@ def _refuse_other_formats(path: Path, data: bytes, options: Options) -> None:
             raise InputError(f"The file is {name}. Save it as CSV, XLSX, Parquet or ARFF.")
 
 
-def _from_cells(source: Delimited | Sheet, options: Options) -> _Untyped:
-    cells = find_table(source, options)
+def _from_cells(
+    source: Delimited | Sheet, options: Options, may_parse: Callable[[str], bool]
+) -> _Untyped:
+    cells = find_table(source, options, may_parse)
     with_fractions = {c for _, c in source.fractions} if isinstance(source, Sheet) else ()
     places = zip(cells.text.columns, cells.positions, strict=True)
     with_points = {name for name, position in places if position in with_fractions}
@@ -186,5 +206,5 @@ def _plan(
     trained = schema.spelling if schema else UNKNOWN
     missing = tuple(dict.fromkeys([*trained.missing, *map(str, options.missing)]))
     given = Spelling(options.decimal or "", options.date_order or "", untyped.separator, missing)
-    may_be_padded = untyped.lines is not None
-    return Plan(kinds, verbatim, lenient, untyped.with_points, given, trained, may_be_padded)
+    from_text = untyped.lines is not None
+    return Plan(kinds, verbatim, lenient, untyped.with_points, given, trained, from_text)

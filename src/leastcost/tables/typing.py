@@ -221,7 +221,8 @@ def _stray(
     if unreadable.any():
         faulty, fault = unreadable, f"is not a {kind} like the others"
     else:
-        faulty = min(map(np.isnan, parsed.values()), key=np.count_nonzero)
+        counts = column.level_counts()[filled]
+        faulty = min(map(np.isnan, parsed.values()), key=lambda unread: counts[unread].sum())
         what = "decimal mark" if kind == "number" else "order of day and month"
         fault = f"does not fit the {what} " + ("that was given", "of other rows")[len(parsed) > 1]
     rows = np.isin(column.values, np.array(filled)[faulty])

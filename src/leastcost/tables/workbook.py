@@ -4,6 +4,7 @@ import io
 import re
 import zipfile
 import zlib
+from collections.abc import Collection
 from dataclasses import dataclass
 from typing import IO, Any
 
@@ -11,7 +12,7 @@ import polars as pl
 
 from leastcost.errors import InputError, listing, notify, suggestion
 from leastcost.tables.labels import UNMATCHED, match_labels
-from leastcost.tables.layout import Row
+from leastcost.tables.layout import Body, Row
 
 MAX_UNPACKED_BYTES = 2**30
 MAX_CELLS = 50_000_000
@@ -35,8 +36,8 @@ class Sheet:
     def head(self, n_rows: int) -> list[Row]:
         return [[cell or "" for cell in row] for row in self.cells.head(n_rows).rows()]
 
-    def body(self, start: int, width: int) -> tuple[pl.DataFrame, dict[int, int]]:
-        return self.cells.slice(start), {}
+    def body(self, start: int, width: int, numeric: Collection[int] = ()) -> Body:
+        return Body(self.cells.slice(start), {})
 
 
 def is_workbook(data: bytes) -> bool:
