@@ -102,11 +102,7 @@ def decide(
         refuse_for_numbers(costs=costs, limit=limits, per=per, base_rate=base_rates)
         refuse_for_numbers(reasons=reasons, sequence=sequences)
         table, totals = _new_rows(data, reading, model, []), {}
-        identifiers = model.summary_.identifiers if hasattr(model, "summary_") else []
-        carried = _carried(table, [*identifiers, *keys], carry)
-        if "prediction" in carried:
-            raise InputError("The result has its own column 'prediction'. Rename yours.")
-        frame = table.frame_like({"prediction": model.predict(table)}, carried)
+        frame = _predictions(model, table, keys, carry)
     else:
         costs = as_costs(costs, origin_of(as_policy(model)).declared)
         table = _new_rows(data, reading, model, model.columns_read(costs))
@@ -136,6 +132,7 @@ def names_in(per: str | Sequence[str] | None) -> list[str]:
 def limit_uses(decisions: Decisions, per: list[str]) -> list[LimitUse]:
     if (plan := decisions.allocation) is None:
         return []
+    worth = None if plan.slot_worth is None else plan.slot_worth.mean(axis=0).tolist()
     return [
         LimitUse(
             action=label_text(decisions.costs.actions[action]),
@@ -143,9 +140,7 @@ def limit_uses(decisions: Decisions, per: list[str]) -> list[LimitUse]:
             used=int(plan.used[:, action].sum()),
             groups=len(plan.used),
             full=int((plan.used[:, action] == plan.capacity[:, action]).sum()),
-            slot_worth=None
-            if plan.slot_worth is None
-            else float(plan.slot_worth[:, action].mean()),
+            slot_worth=worth and worth[action],
             per=per,
         )
         for action in plan.limited
@@ -157,6 +152,14 @@ def _new_rows(data: Any, reading: Mapping[str, Any] | None, model: Any, used: li
     if not len(table):
         raise InputError("The table has no rows to decide. Give one with at least one case.")
     return table
+
+
+def _predictions(model: Any, table: Table, keys: list[str], carry: Sequence[str]) -> Any:
+    identifiers = model.summary_.identifiers if hasattr(model, "summary_") else []
+    carried = _carried(table, [*identifiers, *keys], carry)
+    if "prediction" in carried:
+        raise InputError("The result has its own column 'prediction'. Rename yours.")
+    return table.frame_like({"prediction": model.predict(table)}, carried)
 
 
 def _carried(table: Table, keys: list[str], asked: Sequence[str]) -> list[str]:

@@ -16,15 +16,10 @@ from leastcost.policies.columns import is_identifier
 from leastcost.policies.other_costs import CostRange
 from leastcost.report import Report, check_report_path
 from leastcost.tables.labels import label_text
-from leastcost.workflows.baselines import (
-    Capacity,
-    best_constant,
-    named_baseline,
-    with_switching,
-)
+from leastcost.workflows.baselines import Capacity, best_constant, named_baseline, with_switching
 from leastcost.workflows.breakdowns import Part, Spending
 from leastcost.workflows.deciding import LimitUse, limit_uses, names_in, with_roles
-from leastcost.workflows.inputs import PathLike, Rows, as_costs, is_path, read_rows
+from leastcost.workflows.inputs import PathLike, Rows, as_costs, paths_among, read_rows
 from leastcost.workflows.loading import as_model, as_policy, origin_of, predicts_numbers
 from leastcost.workflows.measures import measures_of
 from leastcost.workflows.numeric import NumericEvaluation, evaluate_numbers, refuse_for_numbers
@@ -102,19 +97,16 @@ def evaluate(
     add `what_if` to the result, and by default the `ranges` too. `report` is a page to write.
     """
     if report is not None:
-        inputs: list[Any] = [model, data, costs, baseline]
-        check_report_path(report, *filter(is_path, inputs))
+        check_report_path(report, *paths_among(model, data, costs, baseline))
     model = as_model(model, trust)
     given = {"target": target, "weight": weight, "group": group, "time": time}
     if predicts_numbers(model):
-        refuse_for_numbers(costs=costs, baseline=baseline, limit=limits, per=per)
+        refuse_for_numbers(costs=costs, baseline=baseline, limit=limits, per=per, report=report)
         refuse_for_numbers(base_rate=base_rates, segment=segment, sequence=sequences, ranges=ranges)
-        refuse_for_numbers(report=report)
         return evaluate_numbers(model, *_known_rows(model, data, given, [], reading))
 
     costs = as_costs(costs, origin_of(as_policy(model)).declared) or model.costs_
-    used = [*costs.columns, *model.costs_.columns]
-    rows, roles = _known_rows(model, data, given, used, reading)
+    rows, roles = _known_rows(model, data, given, [*costs.columns, *model.costs_.columns], reading)
     table, y = rows.table, rows.required(roles["target"], "the target")
     weights = model.case_weights(y, rows.weights(roles.get("weight")), base_rates)
     cases = Cases.of(y, costs, table, weights, rows.groups(roles.get("group")))

@@ -42,11 +42,9 @@ class Rows:
     def labels(self, target: str) -> Any:
         """The outcomes, typed as the table has them."""
         column = self.required(target, "the target")
-        return (
-            self.table.select([column.name]).native()[column.name]
-            if self.table.named
-            else column.values
-        )
+        if not self.table.named:
+            return column.values
+        return self.table.select([column.name]).native()[column.name]
 
     def target_name(self, given: str | None) -> str:
         name = self.target if given is None else given
