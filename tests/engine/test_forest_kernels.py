@@ -3,7 +3,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from leastcost.engine.forest_growing import Sample, TreeRules, grow_trees, integer_weights
+from leastcost.engine.forest_growing import Sample, TreeRules, grow_trees
 from leastcost.engine.forest_nodes import add_votes
 
 seeds = st.integers(0, 2**31)
@@ -35,12 +35,8 @@ def votes_of(trees, cells, seeds=()):
     votes = np.zeros((n_rows, trees.mixtures.shape[1]))
     scratch = np.empty(n_rows + 8, np.int64), np.empty(n_rows, np.uint32)
     seeds = np.array(seeds, np.int64)
-    add_votes(trees, np.ascontiguousarray(cells.T), seeds, np.arange(n_rows), *scratch, votes)
+    add_votes(trees, np.ascontiguousarray(cells.T), seeds, 0, *scratch, votes)
     return votes
-
-
-def sample_of(labels, weights):
-    return Sample(labels.astype(np.int32), integer_weights(weights), np.arange(len(labels)))
 
 
 @settings(max_examples=12)
@@ -50,7 +46,9 @@ def test_every_split_is_the_best_by_gini(random_binned, every_question, seed, n_
     binned, labels = random_binned(rng, 50), rng.integers(n_classes, size=50)
     weights = rng.uniform(0.2, 3, 50)
     rules = TreeRules(7, min_leaf, 99, False, False)
-    trees = grow_trees(binned, sample_of(labels, weights), n_classes, rules, np.array([seed]))
+    trees = grow_trees(
+        binned, Sample.of(labels, weights, False), n_classes, rules, np.array([seed])
+    )
     for _, rows, left in rows_by_node(trees, binned.cells):
         options = every_question(binned._replace(cells=binned.cells[:, rows]))
         allowed = [side for side in options if min_leaf <= side.sum() <= len(rows) - min_leaf]
@@ -68,7 +66,9 @@ def test_votes_are_the_class_shares_of_a_slow_walk(random_binned, seed, n_classe
     binned, labels = random_binned(rng, n_rows), rng.integers(n_classes, size=n_rows)
     weights = rng.uniform(0.2, 3, n_rows)
     rules = TreeRules(2, 2, 99, extra, False)
-    trees = grow_trees(binned, sample_of(labels, weights), n_classes, rules, np.array([seed]))
+    trees = grow_trees(
+        binned, Sample.of(labels, weights, False), n_classes, rules, np.array([seed])
+    )
     expected = np.empty((n_rows, n_classes))
     for _, rows, left in rows_by_node(trees, binned.cells):
         if left is None:
@@ -83,7 +83,7 @@ def test_a_tree_votes_out_of_bag_on_just_the_rows_that_it_never_saw(random_binne
     rng = np.random.default_rng(0)
     binned, labels = random_binned(rng, 4000), rng.integers(2, size=4000)
     rules = TreeRules(7, 1, 99, False, True)
-    trees = grow_trees(binned, sample_of(labels, np.ones(4000)), 2, rules, np.array([5]))
+    trees = grow_trees(binned, Sample.of(labels, np.ones(4000), True), 2, rules, np.array([5]))
     unseen = votes_of(trees, binned.cells, [5]).any(axis=1)
     right = votes_of(trees, binned.cells).argmax(axis=1) == labels
     assert unseen.mean() == pytest.approx(np.exp(-1), abs=0.03)

@@ -33,8 +33,24 @@ class Sample(NamedTuple):
     """What is known of each training row, beside its cells."""
 
     labels: np.ndarray  # int32
-    weights: np.ndarray  # int64, from `integer_weights`
-    units: np.ndarray  # int64: rows of one unit enter and leave a bootstrap together
+    weights: np.ndarray  # int64, so that any bootstrap's fit 24 bits each, and 31 bits in sum
+    chances: np.ndarray  # int64: the chance, out of 2 ** 31, that a bootstrap may draw the row
+
+    @classmethod
+    def of(cls, labels: np.ndarray, weights: np.ndarray, bootstrap: bool) -> "Sample":
+        """A bootstrap draws light rows seldom, at the mean weight, rather than often and lightly.
+
+        Trees grown until pure would give a light row a leaf of its own, whatever it weighed.
+        """
+        floor = weights[weights > 0].mean() if bootstrap else 0
+        raised = np.where(weights > 0, np.maximum(weights, floor), 0)
+        scale = min(2**24 / raised.max(), 2**31 / raised.sum()) / (MAX_DRAWS + 1)
+        chances = np.divide(weights, raised, out=np.zeros(len(weights)), where=raised > 0)
+        return cls(
+            labels.astype(np.int32),
+            np.maximum(np.rint(raised * scale), raised > 0).astype(np.int64),
+            np.rint(chances * 2**31).astype(np.int64),
+        )
 
 
 class _Scratch(NamedTuple):
@@ -42,12 +58,6 @@ class _Scratch(NamedTuple):
     spill: np.ndarray
     columns: np.ndarray
     pending: np.ndarray  # (start, stop, node, depth) of the nodes still to grow
-
-
-def integer_weights(weights: np.ndarray) -> np.ndarray:
-    """Weights scaled so that any bootstrap's fit 24 bits each, and 31 bits in sum."""
-    scale = min(2**24 / weights.max(), 2**31 / weights.sum()) / (MAX_DRAWS + 1)
-    return np.maximum(np.rint(weights * scale), weights > 0).astype(np.int64)
 
 
 def grow_trees(
@@ -138,7 +148,8 @@ def _draw(sample: Sample, seed: int, bootstrap: bool, entries: np.ndarray) -> in
     n_entries = 0
     for resample in (bootstrap, False):
         for row in range(len(sample.labels)):
-            weight = sample.weights[row] * (times_drawn(seed, sample.units[row]) if resample else 1)
+            draws = times_drawn(seed, row) * (random_bits(~seed, row) < sample.chances[row])
+            weight = sample.weights[row] * (draws if resample else 1)
             entries[row] = packed_entry(row, weight, sample.labels[row])
         for row in range(len(sample.labels)):
             entry = entries[uint64(n_entries)] = entries[row]

@@ -42,9 +42,9 @@ def packed_node(left_child: int, column: int, low: int, span: int) -> int:
 
 
 @leaf_helper
-def times_drawn(seed: int, unit: int) -> int:
+def times_drawn(seed: int, row: int) -> int:
     """How often a tree's bootstrap holds a row. Poisson draws need no record of the sample."""
-    bits, draws = random_bits(seed, unit), 0
+    bits, draws = random_bits(seed, row), 0
     for draw in range(MAX_DRAWS):
         draws += bits >= _POISSON[draw]
     return draws
@@ -55,15 +55,15 @@ def add_votes(
     trees: Trees,
     cells: np.ndarray,
     seeds: np.ndarray,
-    units: np.ndarray,
+    first_row: int,
     walkers: np.ndarray,
     reached: np.ndarray,
     votes: np.ndarray,
 ) -> None:
     """Add each tree's class shares to `votes` (rows, classes), for `cells` (rows, columns).
 
-    Given `seeds`, a tree votes only on rows whose bootstrap `units` it did not draw. `walkers`
-    (int64) and `reached` (uint32) are scratch, one for each row, with eight spare walkers.
+    Given `seeds`, a tree votes only on rows that it did not draw, counting from `first_row`.
+    `walkers` (int64) and `reached` (uint32) are scratch: one a row, and eight spare walkers.
     """
     n_rows, n_classes = votes.shape
     for tree in range(len(trees.node_starts) - 1):
@@ -71,7 +71,7 @@ def add_votes(
         for row in range(n_rows):
             walkers[n_walking] = row << 32
             reached[row] = _NODE
-            n_walking += len(seeds) == 0 or times_drawn(seeds[tree], units[row]) == 0
+            n_walking += len(seeds) == 0 or times_drawn(seeds[tree], first_row + row) == 0
         _walk(trees.nodes[trees.node_starts[tree] :], cells, walkers, n_walking, reached)
 
         leaves = trees.leaves[trees.node_starts[tree] :]

@@ -5,7 +5,7 @@ Numba's own `parallel=True` is avoided: it kills forked children and aborts unde
 
 import os
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import contextmanager
 from contextvars import ContextVar, copy_context
 from functools import cached_property
@@ -113,7 +113,14 @@ def _map(function: Callable[[Item], Result], work: list[Item], n_jobs: int | Non
     context.run(_abandoned.set, abandoned)
     pool = ThreadPoolExecutor(threads)
     try:
-        return list(pool.map(lambda item: context.copy().run(run, item), work))
+        return [_awaited(job) for job in [pool.submit(context.copy().run, run, x) for x in work]]
     finally:
         abandoned.set()
         pool.shutdown(cancel_futures=True)
+
+
+def _awaited(job: Future[Result]) -> Result:
+    # polars makes system calls resume after a signal, so an unbounded wait would sit out Ctrl-C.
+    while not job.done():
+        wait([job], timeout=0.1)
+    return job.result()

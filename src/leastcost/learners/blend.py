@@ -44,7 +44,11 @@ class Blend(Stacking):
         trees: list[Learner] = [
             GradientBoosting(),
             GradientBoosting(
-                learning_rate=bold, max_depth=3, max_features=1.0, max_bins=127, split_noise=0.3
+                learning_rate=bold,
+                max_depth=3,
+                max_features=1.0,
+                max_bins=127 if n_rows < 2000 else 255,
+                split_noise=0.3,
             ),
         ]
         smooth = [SmoothModel("network"), SmoothModel("additive"), SmoothModel("linear")]

@@ -24,7 +24,11 @@ _LARGE_TABLE = 50_000
 
 def usual_rate(n_rows: int, n_outputs: int) -> float:
     """The default learning rate. More rows bear bolder steps, and more classes need them."""
-    return min(0.05 * max(n_rows * n_outputs / _SMALL_TABLE, 1) ** 0.5, 0.3)
+    return min(0.05 * max(n_rows * n_outputs / _SMALL_TABLE, 1) ** 0.6, 0.35)
+
+
+def _given(setting: Any, default: Any) -> Any:
+    return default if setting is None else setting
 
 
 class Booster(Model):
@@ -34,10 +38,10 @@ class Booster(Model):
         self,
         n_estimators: int = 3000,
         learning_rate: float | None = None,
-        max_depth: int = 6,
+        max_depth: int | None = None,
         *,
         early_stopping: bool = True,
-        l2_regularization: float = 0.2,
+        l2_regularization: float | None = None,
         subsample: float | None = None,
         max_features: float = 0.6,
         max_bins: int | None = None,
@@ -68,12 +72,10 @@ class Booster(Model):
         """Set `trees_`, and return the out-of-fold scores as (rows, outputs)."""
         n_rows, rng = len(features), self._rng()
         require_number("n_estimators", self.n_estimators, 1, whole=True)
-        n_bins = self.max_bins or (63 if n_rows < _LARGE_TABLE else MAX_BINS - 1)
+        n_bins = _given(self.max_bins, 63 if n_rows < _LARGE_TABLE else 127)
         require_number("max_bins", n_bins, 3, MAX_BINS, whole=True)
-        rules, blocks = (
-            self._rules(loss, *problem.targets.shape),
-            ordered_blocks(n_rows, folds, rng),
-        )
+        rules = self._rules(loss, *problem.targets.shape)
+        blocks = ordered_blocks(n_rows, folds, rng)
         binning, binned = Binning.learn(
             features, level_targets, problem.weights, blocks, n_bins, self.n_jobs
         )
@@ -83,18 +85,20 @@ class Booster(Model):
         return held_out
 
     def _rules(self, loss: int, n_outputs: int, n_rows: int) -> BoostRules:
-        # A smaller share of a large table's rows is enough to split on.
+        # Large tables bear deeper trees, and a smaller share of their rows is enough to split on.
         size = max(n_rows / _SMALL_TABLE, 1)
-        rate = usual_rate(n_rows, n_outputs) if self.learning_rate is None else self.learning_rate
-        rows = max(0.25 / size**0.25, 0.1) if self.subsample is None else self.subsample
+        depth = _given(self.max_depth, 6 if n_rows < 2 * _LARGE_TABLE else MAX_DEPTH)
+        rate = _given(self.learning_rate, usual_rate(n_rows, n_outputs))
+        ridge = _given(self.l2_regularization, min(0.2 * size, 5))
+        rows = _given(self.subsample, max(0.25 / size**0.25, 0.1))
+        require_number("max_depth", depth, 1, MAX_DEPTH, whole=True)
         require_number("learning_rate", rate, 1e-6, 1)
-        require_number("max_depth", self.max_depth, 1, MAX_DEPTH, whole=True)
-        require_number("l2_regularization", self.l2_regularization, 0, 1e12)
+        require_number("l2_regularization", ridge, 0, 1e12)
         require_number("subsample", rows, 1e-6, 1)
         require_number("max_features", self.max_features, 1e-6, 1)
         require_number("split_noise", self.split_noise, 0, 1e6)
-        numbers = rate, self.l2_regularization, rows, self.max_features, self.split_noise
-        return BoostRules(loss, int(self.max_depth), *map(float, numbers))
+        numbers = rate, ridge, rows, self.max_features, self.split_noise
+        return BoostRules(loss, int(depth), *map(float, numbers))
 
     def _stopping_folds(self, strata: np.ndarray) -> Folds:
         require_choice("early_stopping", self.early_stopping, [True, False])
@@ -116,12 +120,12 @@ class GradientBoosting(Booster, Learner):
     n_estimators : the most rounds. With `early_stopping`, one booster grows for each of several
         folds until their held-out loss stops falling, and they are averaged.
     learning_rate : the share of each Newton step taken. By default it grows with the table.
-    max_depth : the number of questions in each tree, up to 8.
-    l2_regularization : the ridge on leaf values.
+    max_depth : the number of questions in each tree, up to 8. By default 6, or 8 on large tables.
+    l2_regularization : the ridge on leaf values. By default it grows with the table.
     subsample : the share of rows that choose a tree's questions, drawn by the size of their
         gradients. By default it shrinks as the table grows.
     max_features : the share of columns open to each tree.
-    max_bins : bins for each column, up to 256. By default 63, or 255 on large tables.
+    max_bins : bins for each column, up to 256. By default 63, or 127 on large tables.
     split_noise : random noise on each column's best score, which curbs overfitting.
     n_jobs : threads, or None for every core. Results do not depend on it.
     """

@@ -7,7 +7,7 @@ from typing import Any, Literal
 import numpy as np
 
 from leastcost.engine.bins import MAX_BINS
-from leastcost.engine.forest_growing import Sample, TreeRules, grow_trees, integer_weights
+from leastcost.engine.forest_growing import Sample, TreeRules, grow_trees
 from leastcost.engine.forest_nodes import (
     CHILD_SHIFT,
     COLUMN_MASK,
@@ -41,7 +41,8 @@ class Forest(Learner):
         for all of them, which gives bagged trees.
     min_samples_leaf, max_depth : limits on growth. By default trees grow until pure.
     splitter : "best", or "random" for extremely randomised trees, which try one cut a column.
-    bootstrap : whether each tree sees a resample of the rows, with Poisson counts.
+    bootstrap : whether each tree sees a resample of the rows, with Poisson counts. Light rows
+        are drawn less often.
     smoothing : the share of the vote that goes to the class rates, so that none is ever 0.
     oob_score : whether to keep each training row's out-of-bag probabilities in
         `oob_decision_function_`, and their accuracy in `oob_score_`.
@@ -122,7 +123,7 @@ class Forest(Learner):
             features, class_targets(y, n_classes), weights, blocks, MAX_BINS, self.n_jobs
         )
         rules = self._rules(len(binned.cells))
-        sample = Sample(y.astype(np.int32), integer_weights(weights), np.arange(n_rows))
+        sample = Sample.of(y, weights, rules.bootstrap)
         seeds = rng.integers(2**62, size=self.n_estimators)
         batches = parallel_map(
             lambda batch: grow_trees(binned, sample, n_classes, rules, seeds[batch]),
@@ -136,7 +137,7 @@ class Forest(Learner):
             return None
 
         def unseen_votes(rows: slice) -> np.ndarray:
-            return _votes(trees, binned.cells[:, rows], seeds, sample.units[rows])
+            return _votes(trees, binned.cells[:, rows], seeds, rows.start)
 
         return self._shares(parallel_map(unseen_votes, self._walks(n_rows), self.n_jobs))
 
@@ -207,12 +208,12 @@ def _votes(
     trees: Trees,
     cells: np.ndarray,
     seeds: np.ndarray = _EVERY_TREE,
-    units: np.ndarray = _EVERY_TREE,
+    first_row: int = 0,
 ) -> np.ndarray:
     n_rows = cells.shape[1]
     votes = np.zeros((n_rows, trees.mixtures.shape[1]))
     scratch = np.empty(n_rows + 8, np.int64), np.empty(n_rows, np.uint32)
-    add_votes(trees, np.ascontiguousarray(cells.T), seeds, units, *scratch, votes)
+    add_votes(trees, np.ascontiguousarray(cells.T), seeds, first_row, *scratch, votes)
     return votes
 
 
