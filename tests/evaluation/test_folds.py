@@ -8,7 +8,8 @@ from hypothesis import strategies as st
 
 from leastcost import InputError
 from leastcost.evaluation import Protocol
-from leastcost.evaluation.folds import Folds, group_codes, time_codes
+from leastcost.evaluation.folds import Folds
+from leastcost.tables.keys import group_codes, time_codes
 
 
 @given(st.integers(0, 10**6), st.integers(1, 60), st.integers(0, 12), st.integers(0, 12))

@@ -1,60 +1,72 @@
 """What decisions cost, and whether one way of deciding is really cheaper."""
 
-from leastcost.evaluation.confusion import Confusion, Savings, confusion_table, savings
-from leastcost.evaluation.estimates import Difference, Interval
-from leastcost.evaluation.intervals import bcost, bdeltacost, cost_difference, cost_interval
-from leastcost.evaluation.losses import (
-    description_length,
-    error_rate,
-    information_loss,
-    quadratic_loss,
-    reliability_table,
-    wilson_interval,
-)
-from leastcost.evaluation.numeric import numeric_errors
-from leastcost.evaluation.protocols import Protocol
-from leastcost.evaluation.ranking import auc, delong_test, hand_till
-from leastcost.evaluation.roc import Roc, cheapest_threshold, refitted_roc, roc_curve
-from leastcost.evaluation.significance import (
-    WinTieLoss,
-    corrected_t_test,
-    holm,
-    plain_t_test,
-    sign_test,
-)
-from leastcost.evaluation.uncertain import average_cost, random_costs
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
 
-__all__ = [
-    "Confusion",
-    "Difference",
-    "Interval",
-    "Protocol",
-    "Roc",
-    "Savings",
-    "WinTieLoss",
-    "auc",
-    "average_cost",
-    "bcost",
-    "bdeltacost",
-    "cheapest_threshold",
-    "confusion_table",
-    "corrected_t_test",
-    "cost_difference",
-    "cost_interval",
-    "delong_test",
-    "description_length",
-    "error_rate",
-    "hand_till",
-    "holm",
-    "information_loss",
-    "numeric_errors",
-    "plain_t_test",
-    "quadratic_loss",
-    "random_costs",
-    "refitted_roc",
-    "reliability_table",
-    "roc_curve",
-    "savings",
-    "sign_test",
-    "wilson_interval",
-]
+if TYPE_CHECKING:
+    from leastcost.evaluation.confusion import Confusion as Confusion
+    from leastcost.evaluation.confusion import Savings as Savings
+    from leastcost.evaluation.confusion import confusion_table as confusion_table
+    from leastcost.evaluation.confusion import savings as savings
+    from leastcost.evaluation.estimates import Difference as Difference
+    from leastcost.evaluation.estimates import Interval as Interval
+    from leastcost.evaluation.intervals import bcost as bcost
+    from leastcost.evaluation.intervals import bdeltacost as bdeltacost
+    from leastcost.evaluation.intervals import cost_difference as cost_difference
+    from leastcost.evaluation.intervals import cost_interval as cost_interval
+    from leastcost.evaluation.losses import description_length as description_length
+    from leastcost.evaluation.losses import error_rate as error_rate
+    from leastcost.evaluation.losses import information_loss as information_loss
+    from leastcost.evaluation.losses import quadratic_loss as quadratic_loss
+    from leastcost.evaluation.losses import reliability_table as reliability_table
+    from leastcost.evaluation.losses import wilson_interval as wilson_interval
+    from leastcost.evaluation.numeric import numeric_errors as numeric_errors
+    from leastcost.evaluation.protocols import Protocol as Protocol
+    from leastcost.evaluation.ranking import auc as auc
+    from leastcost.evaluation.ranking import delong_test as delong_test
+    from leastcost.evaluation.ranking import hand_till as hand_till
+    from leastcost.evaluation.roc import Roc as Roc
+    from leastcost.evaluation.roc import cheapest_threshold as cheapest_threshold
+    from leastcost.evaluation.roc import refitted_roc as refitted_roc
+    from leastcost.evaluation.roc import roc_curve as roc_curve
+    from leastcost.evaluation.significance import WinTieLoss as WinTieLoss
+    from leastcost.evaluation.significance import corrected_t_test as corrected_t_test
+    from leastcost.evaluation.significance import holm as holm
+    from leastcost.evaluation.significance import plain_t_test as plain_t_test
+    from leastcost.evaluation.significance import sign_test as sign_test
+    from leastcost.evaluation.uncertain import average_cost as average_cost
+    from leastcost.evaluation.uncertain import random_costs as random_costs
+
+# Names load on first use, since every learner imports this package for its folds.
+_EXPORTS = {
+    "confusion": ["Confusion", "Savings", "confusion_table", "savings"],
+    "estimates": ["Difference", "Interval"],
+    "intervals": ["bcost", "bdeltacost", "cost_difference", "cost_interval"],
+    "losses": [
+        "description_length",
+        "error_rate",
+        "information_loss",
+        "quadratic_loss",
+        "reliability_table",
+        "wilson_interval",
+    ],
+    "numeric": ["numeric_errors"],
+    "protocols": ["Protocol"],
+    "ranking": ["auc", "delong_test", "hand_till"],
+    "roc": ["Roc", "cheapest_threshold", "refitted_roc", "roc_curve"],
+    "significance": ["WinTieLoss", "corrected_t_test", "holm", "plain_t_test", "sign_test"],
+    "uncertain": ["average_cost", "random_costs"],
+}
+_HOMES = {name: module for module, names in _EXPORTS.items() for name in names}
+
+__all__ = list(_HOMES)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

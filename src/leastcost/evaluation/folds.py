@@ -5,10 +5,6 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from leastcost.tables.keys import group_codes, time_codes
-
-__all__ = ["Folds", "Split", "group_codes", "time_codes"]
-
 Split = tuple[np.ndarray, np.ndarray]
 
 # Going forward in time, this share of the rows is only ever trained on.
@@ -37,7 +33,7 @@ class Folds:
         groups: np.ndarray | None = None,
         time: np.ndarray | None = None,
     ) -> "Folds":
-        """At most `n_folds` stratified folds, given codes from `group_codes` and `time_codes`.
+        """At most `n_folds` stratified folds, given groups and time as `tables.keys` codes.
 
         No group is on both sides of a split. With `time`, all training rows are earlier than
         all test rows, so the earliest are never tested. One row, group or time gives no fold.
