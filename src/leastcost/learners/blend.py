@@ -49,6 +49,7 @@ class Blend(Stacking):
                 max_features=1.0,
                 max_bins=127 if n_rows < 2000 else 255,
                 split_noise=0.3,
+                subsample=0.6 if n_rows <= _MOST_ROWS_FOR_ALL_FOLDS else None,
             ),
         ]
         smooth = [SmoothModel("network"), SmoothModel("additive"), SmoothModel("linear")]

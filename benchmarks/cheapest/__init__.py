@@ -1,0 +1,1 @@
+"""The default `Decider` beside its peers: whose decisions are the cheapest?"""
