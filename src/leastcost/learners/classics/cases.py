@@ -12,6 +12,8 @@ import numpy as np
 
 from leastcost.engine.neighbors import add_votes
 from leastcost.engine.threads import row_blocks
+from leastcost.learners.classics.counting import level_codes
+from leastcost.learners.cuts import equal_weight_starts
 from leastcost.modelfile import check, check_array, stored
 
 # A k-d tree pays on few features and many rows.
@@ -19,8 +21,8 @@ _MOST_TREE_FEATURES = 15
 _LEAST_TREE_ROWS_PER_FEATURE = 1_000
 _BOUNDS_AT_ONCE = 2_000_000
 _LEAST_QUERIES_AT_ONCE = 16
-# Levels share indicator columns beyond this many, which only loosens the bound.
-_MOST_INDICATORS = 32
+# For each category. Levels that share an indicator count as equal, which only loosens the bound.
+_MOST_INDICATORS = 12
 
 
 @stored("cases")
@@ -83,7 +85,9 @@ class Cases:
 
     def check_against(self, n_levels: np.ndarray, n_classes: int) -> None:
         check_array(self.rows, np.float64, (None, len(n_levels)))
-        check(len(self.rows) and not (np.abs(self.rows) > 2**31).any(), "cases are out of range")
+        highest = np.r_[np.ones(np.sum(n_levels == 0)), n_levels[n_levels > 0] - 1]
+        is_outside = (self.rows < 0) | (self.rows > highest)
+        check(len(self.rows) and not is_outside.any(), "cases are out of range")
         check(self.n_numbers == np.sum(n_levels == 0), "cases have other columns")
         shape = (len(self.rows),)
         check_array(self.labels, np.int32, shape, within=(0, n_classes - 1))
@@ -97,6 +101,7 @@ class _Search:
     def __init__(self, rows: np.ndarray, n_numbers: int) -> None:
         self._rows, self._n_numbers = rows, n_numbers
         self._gapped = np.flatnonzero(np.isnan(rows[:, :n_numbers]).any(axis=0))
+        self._indicators = _Indicators(rows.T[n_numbers:])
         self.everyone = np.arange(len(rows))[None]
         self.suits_tree = (
             n_numbers == rows.shape[1] <= _MOST_TREE_FEATURES
@@ -130,7 +135,8 @@ class _Search:
         # Shrinking every positive term outweighs all that float32 can lose in the product.
         shrink = 1 - (len(self._case_terms) + 4) * 2.0**-22
         positive = np.c_[own, np.ones(len(queries)), per_gap] * shrink
-        terms = [positive, -2 * centred, -self._indicators(queries).T.view(np.int8)]
+        indicators = self._indicators.of(queries.T[self._n_numbers :])
+        terms = [positive, -2 * centred, -indicators.T.view(np.int8)]
         return np.hstack(terms, dtype=np.float32) @ self._case_terms
 
     @cached_property
@@ -138,7 +144,8 @@ class _Search:
         centred = self._centred(self._rows[:, : self._n_numbers])
         own = [np.ones(len(centred)), np.einsum("ij,ij->i", centred, centred)]
         gaps = np.isnan(self._rows[:, self._gapped])
-        return np.vstack([*own, gaps.T, centred.T, self._indicators(self._rows)], dtype=np.float32)
+        indicators = self._indicators.of(self._rows.T[self._n_numbers :])
+        return np.vstack([*own, gaps.T, centred.T, indicators], dtype=np.float32)
 
     def _centred(self, numbers: np.ndarray) -> np.ndarray:
         """Small values keep float32's error, and so the slack in the bounds, small."""
@@ -148,21 +155,35 @@ class _Search:
     def _centre(self) -> np.ndarray:
         return np.nan_to_num(self._rows[:1000, : self._n_numbers], nan=0.5).mean(axis=0)
 
-    def _indicators(self, rows: np.ndarray) -> np.ndarray:
-        """One-hot categories, of shape (indicators, rows). A gap has none."""
-        codes = rows[:, self._n_numbers :].T
-        folded = np.where(
-            np.isnan(codes), -1, np.fmax(codes, 0).astype(np.int64) % _MOST_INDICATORS
-        )
-        features, levels = self._levels
-        return folded.astype(np.int8)[features] == levels[:, None]
 
-    @cached_property
-    def _levels(self) -> tuple[np.ndarray, np.ndarray]:
-        """Each indicator's category and level."""
-        highest = np.fmax.reduce(self._rows[:, self._n_numbers :], axis=0, initial=0)
-        features, levels = np.nonzero(np.arange(_MOST_INDICATORS) <= highest[:, None])
-        return features, levels.astype(np.int8)
+class _Indicators:
+    """One-hot categories. Where there are many levels, the rare ones share indicators."""
+
+    def __init__(self, codes: np.ndarray) -> None:
+        """`codes` is the cases' categories, of shape (features, rows)."""
+        self._n_levels = np.fmax.reduce(codes, axis=1, initial=0).astype(np.intp) + 1
+        self._starts = np.cumsum(self._n_levels + 1) - self._n_levels - 1
+        # For each feature in turn, each level's group and then -1 for a gap.
+        self._groups = np.full(np.sum(self._n_levels + 1), -1, dtype=np.int8)
+        for column, start, n_levels in zip(codes, self._starts, self._n_levels, strict=True):
+            self._groups[start : start + n_levels] = _level_groups(column, n_levels)
+        n_groups = np.maximum.reduceat(self._groups, self._starts) + 1
+        self._features, self._wanted = np.nonzero(np.arange(_MOST_INDICATORS) < n_groups[:, None])
+
+    def of(self, codes: np.ndarray) -> np.ndarray:
+        """Booleans of shape (indicators, rows)."""
+        groups = self._groups[self._starts[:, None] + level_codes(codes, self._n_levels[:, None])]
+        return groups[self._features] == self._wanted.astype(np.int8)[:, None]
+
+
+def _level_groups(codes: np.ndarray, n_levels: int) -> np.ndarray:
+    groups = np.arange(n_levels)
+    if n_levels > _MOST_INDICATORS:
+        counts = np.bincount(level_codes(codes, n_levels))[:n_levels]
+        order = np.argsort(-counts)
+        starts = equal_weight_starts(counts[order], _MOST_INDICATORS)
+        groups[order] = starts.searchsorted(groups, side="right") - 1
+    return groups
 
 
 def _blocks(wanted: np.ndarray, n_candidates: int) -> list[np.ndarray]:

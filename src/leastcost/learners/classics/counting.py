@@ -15,7 +15,7 @@ def class_counts(
     return cells.reshape(n_codes, n_classes).astype(np.float64, copy=False)
 
 
-def level_codes(values: np.ndarray, n_levels: int) -> np.ndarray:
+def level_codes(values: np.ndarray, n_levels: int | np.ndarray) -> np.ndarray:
     """A category's values as integers, with `n_levels` for a gap."""
     return np.fmin(values, n_levels).astype(np.intp)
 
