@@ -48,6 +48,11 @@ def test_an_unseen_value_gets_the_overall_majority():
     assert list(model.predict(pd.DataFrame({"x": ["r", None]}))) == ["b", "b"]
 
 
+def test_a_cut_in_a_date_is_written_as_a_date():
+    X = pd.DataFrame({"day": pd.date_range("2024-01-01", periods=12, freq="2D")})
+    assert conditions(OneR().fit(X, [0] * 6 + [1] * 6)) == ["day < 2024-01-12", "day >= 2024-01-12"]
+
+
 def test_a_longer_rule_takes_more_bits(numeric_weather):
     X, y = numeric_weather
     bits = [OneR(size).fit(X[["humidity"]], y).description_bits() for size in (20, 3)]

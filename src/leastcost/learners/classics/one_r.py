@@ -16,7 +16,7 @@ from leastcost.learners.classics.counting import (
     parameter_bits,
 )
 from leastcost.learners.cuts import midpoints
-from leastcost.learners.trees.outline import Line, Outline, number_text
+from leastcost.learners.trees.outline import Line, Outline, threshold_words
 from leastcost.modelfile import check, check_array, stored
 from leastcost.tables.schema import Features
 
@@ -116,7 +116,7 @@ class OneR(Learner):
         elif not len(self.cuts_):
             known = [f"{name} is known"]
         else:
-            words = [(name, number_text(cut)) for cut in self.cuts_]
+            words = [threshold_words(column, name, cut) for cut in self.cuts_]
             name, cuts = words[0][0], [text for _, text in words]
             between = [f"{low} <= {name} < {high}" for low, high in pairwise(cuts)]
             known = [f"{name} < {cuts[0]}", *between, f"{name} >= {cuts[-1]}"]
