@@ -47,7 +47,7 @@ def mixed(path):
     X, y, queries = split(path, MOST_WEKA_QUERIES)
     features, codes = Schema.learn(Table(X)), np.unique(y, return_inverse=True)[1]
     coded = features, codes, features.schema.encode(Table(queries))
-    times = best_times({"coded": lambda: ours(*coded), "text": lambda: ours(X, y, queries)}, 5)
+    times = best_times({"coded": lambda: ours(*coded), "text": lambda: ours(X, y, queries)}, 20)
     weka = sum(weka_seconds(f"lazy.IBk -K {K}", X, y, queries))
     ratios = (f"{weka / seconds:.1f}x" for seconds in times.values())
     print_row(*described(path, X, queries), f"{times['coded']:.4f}", f"{weka:.4f}", *ratios, "10x")

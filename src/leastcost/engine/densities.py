@@ -14,6 +14,22 @@ _NEGLIGIBLE = 46.0
 
 
 @leaf_kernel
+def class_moments(
+    values: np.ndarray, y: np.ndarray, weights: np.ndarray, moments: np.ndarray
+) -> None:
+    """Fill zeroed `moments`, of shape (classes, 3), with each one's weight, mean and deviation."""
+    for row in range(len(values)):
+        moments[y[row], 0] += weights[row]
+        moments[y[row], 1] += weights[row] * values[row]
+    for k in range(len(moments)):
+        moments[k, 1] /= moments[k, 0]
+    for row in range(len(values)):
+        moments[y[row], 2] += weights[row] * (values[row] - moments[y[row], 1]) ** 2
+    for k in range(len(moments)):
+        moments[k, 2] = np.sqrt(moments[k, 2] / moments[k, 0])
+
+
+@leaf_kernel
 def log_masses(
     values: np.ndarray,
     centres: np.ndarray,

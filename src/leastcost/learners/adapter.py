@@ -105,6 +105,11 @@ class _Adapted(Model):
         with config_context(enable_metadata_routing=False):
             self.estimator_.fit(self._input(features.take(rows)), targets[rows], **arguments)
 
+    def _check_fitted_state(self) -> None:
+        super()._check_fitted_state()
+        if isinstance(encoding := getattr(self, "encoding_", None), DenseEncoding):
+            encoding.check_against(self.schema_)
+
     def _input(self, features: Features) -> Any:
         if isinstance(self.encoding_, OwnColumns):
             return self.encoding_.table(features)

@@ -37,6 +37,7 @@ class Calibrated(TwoStageLearner):
     and temperature for more.
     """
 
+    calibrator_: OneVersusRest | Temperature
     # For subclasses that offer none of these settings.
     method: str = "auto"
     n_bins: int = 10

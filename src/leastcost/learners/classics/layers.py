@@ -10,6 +10,7 @@ from leastcost.learners.base import Learner
 from leastcost.learners.classics.counting import parameter_bits
 from leastcost.learners.dense import DenseEncoding
 from leastcost.learners.pooling import class_probabilities
+from leastcost.learners.trees.base import as_counts
 from leastcost.modelfile import check, check_array, stored
 from leastcost.tables.schema import Features
 
@@ -71,6 +72,7 @@ class DenseLearner(Learner):
         if not weights.all():
             kept = np.flatnonzero(weights)
             features, y, weights = features.take(kept), y[kept], weights[kept]
+        weights = as_counts(weights)
         seen, y = np.unique(y, return_inverse=True)
         self.seen_, self.n_rows_ = seen.astype(np.int64), len(y)
         self.encoding_ = DenseEncoding.fit(features, weights)

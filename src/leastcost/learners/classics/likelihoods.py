@@ -5,7 +5,7 @@ from typing import Self
 
 import numpy as np
 
-from leastcost.engine.densities import log_masses
+from leastcost.engine.densities import class_moments, log_masses
 from leastcost.learners.classics.counting import class_counts, level_codes, log_shares
 from leastcost.modelfile import check, check_array, stored
 
@@ -139,14 +139,9 @@ def _in_steps(values: np.ndarray, step: float, rounded: bool) -> np.ndarray:
 
 def _normals(values: np.ndarray, y: np.ndarray, weights: np.ndarray, n_classes: int) -> list[tuple]:
     """For each class, (centres, shares, deviation) of one curve, or () if it has no rows."""
-    totals = np.bincount(y, weights, n_classes)
-    divisors = np.where(totals > 0, totals, 1)
-    means = np.bincount(y, weights * values, n_classes) / divisors
-    variances = np.bincount(y, weights * (values - means[y]) ** 2, n_classes) / divisors
-    return [
-        ([mean], [1.0], np.sqrt(variance)) if total else ()
-        for total, mean, variance in zip(totals, means, variances, strict=True)
-    ]
+    moments = np.zeros((n_classes, 3))
+    class_moments(values, y, weights, moments)
+    return [([mean], [1.0], deviation) if total else () for total, mean, deviation in moments]
 
 
 def _kernels(values: np.ndarray, y: np.ndarray, weights: np.ndarray, n_classes: int) -> list[tuple]:

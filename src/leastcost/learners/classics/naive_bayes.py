@@ -13,6 +13,7 @@ from leastcost.learners.base import Learner
 from leastcost.learners.classics.counting import log_shares, parameter_bits
 from leastcost.learners.classics.likelihoods import LevelLikelihood, NumberLikelihood
 from leastcost.learners.pooling import softmax
+from leastcost.learners.trees.base import as_counts
 from leastcost.modelfile import check, check_array, stored
 from leastcost.tables.schema import Features
 
@@ -105,7 +106,7 @@ class NaiveBayes(Learner):
     def _fit_columns(
         self, features: Features, y: np.ndarray, weights: np.ndarray, chosen: list[int]
     ) -> None:
-        y = y.astype(np.intp)
+        y, weights = y.astype(np.intp), as_counts(weights)
         fitted = parallel_map(
             lambda feature: self._likelihood(features, feature, y, weights), chosen, self.n_jobs
         )
@@ -136,6 +137,7 @@ class NaiveBayes(Learner):
         self, features: Features, y: np.ndarray, weights: np.ndarray, loss: Loss, folds: Folds
     ) -> list[int]:
         """Greedy forward selection. Columns are independent, so each is cross-validated once."""
+        y, weights = y.astype(np.intp), as_counts(weights)
         scores = np.zeros((len(self.classes_), len(y)))
         evidence = np.zeros((features.n_features, *scores.shape), dtype=np.float32)
         for train, test in folds.splits:

@@ -17,6 +17,7 @@ from leastcost.learners.classics.counting import (
 )
 from leastcost.learners.cuts import midpoints
 from leastcost.learners.trees.outline import Line, Outline, threshold_words
+from leastcost.learners.trees.base import as_counts
 from leastcost.modelfile import check, check_array, stored
 from leastcost.tables.schema import Features
 
@@ -61,7 +62,7 @@ class OneR(Learner):
     def _fit(self, features: Features, y: np.ndarray, weights: np.ndarray) -> None:
         require_number("min_bucket", self.min_bucket, 1e-9)
         rows = np.flatnonzero(weights)
-        y, weights = y[rows], weights[rows]
+        y, weights = y[rows], as_counts(weights[rows])
         informative = [f for f, v in enumerate(features.columns) if not np.isnan(v[rows]).all()]
         best = None
         for feature in informative or [0]:

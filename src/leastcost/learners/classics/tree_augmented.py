@@ -17,6 +17,7 @@ from leastcost.learners.classics.counting import (
 from leastcost.learners.cuts import equal_weight_starts, midpoints
 from leastcost.learners.dense import heaviest_levels
 from leastcost.learners.pooling import softmax
+from leastcost.learners.trees.base import as_counts
 from leastcost.modelfile import check, check_array, stored
 from leastcost.tables.schema import Features
 
@@ -98,6 +99,7 @@ class TreeAugmentedNaiveBayes(Learner):
                 f"The table has {features.n_features:,} features, and tree-augmented naive Bayes "
                 f"takes at most {_MOST_FEATURES:,}. Leave some out, or use plain naive Bayes."
             )
+        weights = as_counts(weights)
         self.discretisations_ = [
             Discretisation.of_levels(values, weights, int(n_levels))
             if n_levels
