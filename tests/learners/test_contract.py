@@ -185,10 +185,10 @@ class TestEveryModel:
         model = small(name).fit(alike, y, np.where(y == 1, 9.0, 1.0))
         assert np.ravel(output(model, alike[:1]))[-1] > 0.7
 
-    def test_weights_that_sum_to_one_still_teach(self, name):
+    def test_small_equal_weights_are_as_none(self, name):
         X, y = table(name)
-        model = small(name).fit(X, y, np.full(len(y), 1 / len(y)))
-        assert_allclose(output(model, X), output(fitted(name), X), atol=0.05)
+        model = small(name).fit(X, y, np.full(len(y), 1 / 256))
+        assert_allclose(output(model, X), output(fitted(name), X), atol=1e-6)
 
     def test_extreme_numbers_give_finite_output(self, name):
         if name in CATEGORIES_ONLY:

@@ -10,6 +10,7 @@ from leastcost.errors import require_choice, require_number
 from leastcost.evaluation.folds import Folds
 from leastcost.learners.adapter import check_members, new_member
 from leastcost.learners.base import Learner, Model, Regressor
+from leastcost.learners.trees.base import as_counts
 from leastcost.learners.trees.single import C45, CARTRegressor
 from leastcost.modelfile import check, stored
 from leastcost.tables.schema import Features
@@ -40,6 +41,7 @@ class _Bag(Model):
         """Fit the members, and give their seeds, from which their samples can be drawn again."""
         require_number("n_estimators", self.n_estimators, 1, 100_000, whole=True)
         seeds = self._rng().integers(2**63, size=int(self.n_estimators))
+        weights = as_counts(weights)
 
         def fit(seed: int) -> Any:
             rng = np.random.default_rng(seed)

@@ -91,7 +91,12 @@ def test_numbers_give_scikit_learns_labels():
 
 @pytest.mark.parametrize(
     "damage",
-    [{"labels": np.array([0, 2], np.int32)}, {"n_numbers": 9}, {"rows": np.array([[0], [1e300]])}, {"copies": np.ones(1, int)}],
+    [
+        {"labels": np.array([0, 2], np.int32)},
+        {"n_numbers": 9},
+        {"rows": np.array([[0], [1e300]])},
+        {"copies": np.ones(1, int)},
+    ],
 )
 def test_a_damaged_file_never_reaches_the_kernel(tmp_path, damage):
     model = NearestNeighbors().fit([[0.0], [1.0]], [0, 1])

@@ -16,8 +16,8 @@ from leastcost.learners.classics.counting import (
     parameter_bits,
 )
 from leastcost.learners.cuts import midpoints
-from leastcost.learners.trees.outline import Line, Outline, threshold_words
 from leastcost.learners.trees.base import as_counts
+from leastcost.learners.trees.outline import Line, Outline, threshold_words
 from leastcost.modelfile import check, check_array, stored
 from leastcost.tables.schema import Features
 
