@@ -17,19 +17,19 @@ from leastcost.workflows.demo_tables import generated_payments, payments
 ROWS, TRAINING_ROWS = 1_000_000, 8_000
 
 
-def payment_jobs():
+def payment_jobs(n_rows):
     problem = payments()
     model = workflows.fit(
         problem.past, target=problem.target, costs=problem.costs, ignore=problem.ignore
     ).model
-    new = generated_payments(np.random.default_rng(1), ROWS).drop("payment")
+    new = generated_payments(np.random.default_rng(1), n_rows).drop("payment")
     yield "payments: 3 actions, costs by row", model, new, problem.judging
     yield "the same, with a daily limit", model, new, {"limits": {"review": "3%"}, "per": "day"}
 
 
-def graded_jobs():
+def graded_jobs(n_rows):
     X, y = make_classification(
-        TRAINING_ROWS + ROWS, 12, n_informative=8, n_classes=10, class_sep=2, random_state=0
+        TRAINING_ROWS + n_rows, 12, n_informative=8, n_classes=10, class_sep=2, random_state=0
     )
     table = pl.DataFrame(X).with_columns(grade=y)
     distances = np.abs(np.arange(10)[:, None] - np.arange(10))
@@ -55,5 +55,5 @@ if __name__ == "__main__":
     warnings.simplefilter("ignore")
     print_header("1,000,000 rows", "evaluate, s", "report, s", "adds", "target", "MB", "target")
     for jobs in (payment_jobs, graded_jobs):
-        for job in jobs():
+        for job in jobs(ROWS):
             measure(*job)

@@ -15,22 +15,27 @@ from leastcost.report.headline import Headline, Option
 from leastcost.workflows.comparing.results import Comparison, Tally
 from leastcost.workflows.evaluating import Evaluation
 from leastcost.workflows.loading import origin_of
+from leastcost.workflows.trial import Trial
 
 _BEST_CONSTANT = "The best constant action"
 
 
-def of_evaluation(result: Evaluation) -> Report:
-    trial = result.trial
-    decisions, plan = trial.decisions, trial.decisions.allocation
+def evidence_of(trial: Trial) -> Evidence:
+    decisions = trial.decisions
     can_decide_again = trial.model.takes_new_costs and decisions.switching is None
-    evidence = Evidence(
+    return Evidence(
         cases=trial.cases,
         decisions=decisions,
         baseline=trial.baseline.actions,
         baseline_switching=trial.baseline.switching,
         foreseen=trial.model.foreseen(trial.table, decisions.costs) if can_decide_again else None,
-        level=result.level,
+        level=trial.level,
     )
+
+
+def of_evaluation(result: Evaluation) -> Report:
+    trial = result.trial
+    evidence, plan = evidence_of(trial), trial.decisions.allocation
     allowed = range(evidence.shape[1]) if plan is None else np.flatnonzero(plan.unconstrained)
     is_default = result.baseline_kind == "constant" and result.baseline == result.constant
     uses = zip(plan.limited if plan else (), result.limits, strict=True)
