@@ -1,6 +1,6 @@
 """How far the figures in a page are from Python's once sliders have moved. Needs Chromium.
 
-Each trial moves one slider, or all of them, to a random notch. The error is that of the total
+Each trial moves one slider, two, or all of them to random notches. The error is that of the total
 saving, as a share of the baseline's total cost. The tables are generated.
 """
 
@@ -36,12 +36,11 @@ def true_totals(trial, factors):
     return incurred[np.arange(len(actions)), actions].sum(), incurred.sum(axis=0).min()
 
 
-def errors(page, result, data, moves_all, rng):
+def errors(page, result, data, n_moved, rng):
     n_levers, n_notches = len(data["levers"]), len(data["notches"])
     for _ in range(TRIALS):
         notches = rng.choice([n for n in range(n_notches) if n != n_notches // 2], n_levers)
-        if not moves_all:
-            notches[np.arange(n_levers) != rng.integers(n_levers)] = n_notches // 2
+        notches[rng.permutation(n_levers)[n_moved:]] = n_notches // 2
         factors = np.ones(result.trial.cases.costs.shape[1:])
         for lever, notch in zip(data["levers"], notches, strict=True):
             factors[lever["outcomes"], lever["action"]] = data["notches"][notch]
@@ -56,14 +55,16 @@ def measure(page, path, name, model, rows):
     report.save(path)
     page.goto(path.as_uri())
     data = report.summary["slider_data"]
-    one, every = (list(errors(page, result, data, moves_all, rng)) for moves_all in (False, True))
-    figures = (max(one), np.median(every), max(every))
+    one, two, every = (
+        list(errors(page, result, data, n, rng)) for n in (1, 2, len(data["levers"]))
+    )
+    figures = (max(one), max(two), np.median(every), max(every))
     print_row(name, f"{len(rows):,}", *(f"{share:.2%}" for share in figures))
 
 
 if __name__ == "__main__":
     warnings.simplefilter("ignore")
-    print_header("table", "rows", "one slider, worst", "all sliders, median", "all sliders, worst")
+    print_header("table", "rows", "one, worst", "two, worst", "all, median", "all, worst")
     with sync_playwright() as playwright, tempfile.TemporaryDirectory() as folder:
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=QUIET)
         page = browser.new_page()

@@ -11,7 +11,7 @@ from leastcost.report.bins import bins_of
 from leastcost.report.curves import curves_of
 from leastcost.report.evidence import FEWEST_ROWS
 from leastcost.report.levers import NOTCHES, exact_difference, levers_of, safe_range, scaled
-from leastcost.report.redeciding import capacity_curve, free_ledgers, limited_ledgers
+from leastcost.report.redeciding import capacity_curve, ledgers_of
 from leastcost.workflows.reporting import evidence_of
 
 
@@ -19,10 +19,10 @@ def as_grid(by_action):
     return np.array([list(row.values()) for row in by_action.values()]).T
 
 
-def assert_ledgers_are_exact(job, ledgers, notches):
+def assert_ledgers_are_exact(job, notches):
     evidence = evidence_of(job.evaluate().trial)
     for lever in levers_of(evidence)[:3]:
-        found = ledgers(evidence, lever, notches)
+        found = ledgers_of(evidence, [lever], notches)
         for counts, money, multiple in zip(*found, notches, strict=True):
             truth = job.with_multiples({(lever.action, lever.outcomes): multiple})
             money[lever.outcomes, lever.action] *= multiple
@@ -32,11 +32,11 @@ def assert_ledgers_are_exact(job, ledgers, notches):
 
 @pytest.mark.parametrize("name", ["weighted", "realised", "three", "ten"])
 def test_a_slider_gives_what_evaluating_again_gives(jobs, name):
-    assert_ledgers_are_exact(jobs[name], free_ledgers, (0.1, 1.25, 10))
+    assert_ledgers_are_exact(jobs[name], (0.1, 1.25, 10))
 
 
 def test_a_slider_keeps_within_the_limits(jobs):
-    assert_ledgers_are_exact(jobs["limited"], limited_ledgers, (0.25, 1, 4))
+    assert_ledgers_are_exact(jobs["limited"], (0.25, 1, 4))
 
 
 def test_a_tie_goes_to_the_earlier_action(make_job):
@@ -51,7 +51,7 @@ def test_a_tie_goes_to_the_earlier_action(make_job):
     ).model
     job.rows = job.rows[200:]
     assert np.isclose(job.model.predict_proba(job.rows), 1 / 3).any()
-    assert_ledgers_are_exact(job, free_ledgers, (0.25, 0.5, 2, 4))
+    assert_ledgers_are_exact(job, (0.25, 0.5, 2, 4))
 
 
 def test_one_cost_for_every_outcome_is_one_slider_and_a_zero_is_none(jobs):

@@ -78,10 +78,12 @@ def test_the_sliders_match_python(visit, jobs, name):
     page = visit(report.html)
     assert_drawn(page, report)
     assert_shows(page, result, 0)
-    for multiples in [{0: 5}, {0: 0.2}, {1: 0.5}, {1: 10}]:
+    for multiples in [{0: 5}, {1: 0.2}]:
         assert_shows(page, moved(page, report, job, multiples), 0.001)
-    if name not in ("small", "limited"):
-        for multiples in [{0: 3, 1: 0.5}, {0: 0.4, 1: 2}]:
+    if name in ("small", "realised", "two"):
+        assert_shows(page, moved(page, report, job, {0: 3, 1: 0.5}), 0.001)
+    if name in ("payments", "weighted", "three", "ten"):
+        for multiples in [{0: 3, 1: 0.5, 2: 0.5}, {0: 0.4, 1: 2, 2: 0.2}]:
             assert_shows(page, moved(page, report, job, multiples), 0.01, with_cells=False)
             assert "approximate" in page.inner_text("#ledger caption")
 

@@ -1,4 +1,4 @@
-"""The exact result of deciding again, with one cost or one limit changed."""
+"""The exact result of deciding again, with other costs or another limit."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -22,13 +22,31 @@ class Capacity(NamedTuple):
     is_stated: bool
 
 
-def free_ledgers(evidence: Evidence, lever: Lever, notches: Sequence[float]) -> Ledger:
-    """The ledger at each multiple of a cost, at the stated prices, where there is no limit.
+def ledgers_of(evidence: Evidence, levers: Sequence[Lever], notches: Sequence[float]) -> Ledger:
+    """The ledger at the stated prices for every setting of these levers, with an axis for each."""
+    plan = evidence.decisions.allocation
 
-    One action's expected cost moves, so a row changes its mind at most once along the slider.
-    """
-    expected, action, size = evidence.decisions.expected, lever.action, len(notches)
-    assert expected is not None
+    def under(expected: np.ndarray, moving: Sequence[Lever]) -> Ledger:
+        if plan is None and len(moving) == 1:
+            return _along(evidence, expected, moving[0], notches)
+        if plan is not None and not moving:
+            return evidence.amended(_within(evidence, expected, expected.argmin(1), plan.capacity))
+        lever, varied, found = moving[0], expected.copy(), []
+        share = lever.share_of(evidence)
+        for multiple in notches:
+            varied[:, lever.action] = expected[:, lever.action] + (multiple - 1) * share
+            found.append(under(varied, moving[1:]))
+        return Ledger(*map(np.array, zip(*found, strict=True)))
+
+    assert evidence.decisions.expected is not None
+    return under(evidence.decisions.expected, levers)
+
+
+def _along(
+    evidence: Evidence, expected: np.ndarray, lever: Lever, notches: Sequence[float]
+) -> Ledger:
+    """Every notch in one pass. One action's cost moves, so a row changes its mind at most once."""
+    action, size = lever.action, len(notches)
     other, least = _best_other(expected, action)
     share, own = lever.share_of(evidence), expected[:, action]
     tie = _ROUNDING * (np.abs(share) + np.abs(own) + np.abs(least)) + np.finfo(float).tiny
@@ -43,22 +61,6 @@ def free_ledgers(evidence: Evidence, lever: Lever, notches: Sequence[float]) -> 
         for takes in (first, last)
     )
     return Ledger(*(np.array(start)[:, None] + np.subtract(after, before).cumsum(axis=1)))
-
-
-def limited_ledgers(evidence: Evidence, lever: Lever, notches: Sequence[float]) -> Ledger:
-    """`free_ledgers` under the limits, which are met anew at each notch."""
-    expected, plan = evidence.decisions.expected, evidence.decisions.allocation
-    assert expected is not None
-    assert plan is not None
-    share, varied, ledgers = lever.share_of(evidence), expected.copy(), []
-    for multiple in notches:
-        varied[:, lever.action] = expected[:, lever.action] + (multiple - 1) * share
-        ledgers.append(
-            evidence.of_model
-            if multiple == 1
-            else evidence.amended(_within(evidence, varied, varied.argmin(axis=1), plan.capacity))
-        )
-    return Ledger(*map(np.array, zip(*ledgers, strict=True)))
 
 
 def capacity_curve(evidence: Evidence, action: int) -> list[Capacity]:

@@ -1,8 +1,9 @@
 """The sliders' labels, and the aggregates from which `static/sliders.js` decides again."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from itertools import combinations
 from typing import Any, Literal
 
 import numpy as np
@@ -12,15 +13,17 @@ from leastcost.evaluation.estimates import Difference
 from leastcost.report.bins import Bins, bins_of
 from leastcost.report.evidence import Evidence, Ledger
 from leastcost.report.levers import NOTCHES, Lever, levers_of, safe_range
-from leastcost.report.redeciding import free_ledgers, limited_ledgers
+from leastcost.report.redeciding import ledgers_of
 
 _MOST_SLIDERS = 12
 _MOST_BINS = 3_000
 # The ledgers at the notches, and the bins, may each put this many numbers in the page.
 _MOST_NUMBERS = 45_000
-# Limits are met anew at every notch, so a long table gets fewer.
-_MOST_ROWS_FINELY_LIMITED = 100_000
+# Past this many rows, pairs of sliders are left to the bins, and limits get fewer notches.
+_LONG_TABLE = 100_000
 _COARSE_NOTCHES = (0.25, 0.5, 1, 2, 4)
+
+Mode = Literal["free", "limited", "fixed"]
 
 
 @dataclass(frozen=True)
@@ -37,7 +40,7 @@ class Slider:
 class Sliders:
     """`mode` is "free", "limited" (one slider at a time) or "fixed" (the decisions stay)."""
 
-    mode: Literal["free", "limited", "fixed"]
+    mode: Mode
     notches: Sequence[float]
     each: list[Slider]
     left_out: int
@@ -47,34 +50,45 @@ class Sliders:
 def sliders_of(evidence: Evidence, as_stated: Difference) -> Sliders | None:
     """None if there is no choice to make, or a grid too large for even one slider."""
     formulas = [i for i, cell in enumerate(_cells(evidence)) if not isinstance(cell, float)]
-    per_ledger = math.prod(evidence.shape) + len(formulas)
+    n_ledgers = _MOST_NUMBERS // (math.prod(evidence.shape) + len(formulas))
     ranked = levers_of(evidence)
-    room = min(_MOST_SLIDERS, _MOST_NUMBERS // (len(NOTCHES) * per_ledger))
-    levers = sorted(ranked[:room], key=lambda lever: (lever.action, lever.outcomes))
+    chosen = ranked[: min(_MOST_SLIDERS, n_ledgers // len(NOTCHES))]
+    levers = sorted(chosen, key=lambda lever: (lever.action, lever.outcomes))
     if not levers or evidence.shape[1] == 1:
         return None
-    mode: Any = "free" if evidence.decisions.allocation is None else "limited"
+    mode: Mode = "free" if evidence.decisions.allocation is None else "limited"
     mode = "fixed" if evidence.foreseen is None else mode
-    is_coarse = mode == "limited" and len(evidence.cases) > _MOST_ROWS_FINELY_LIMITED
-    notches = _COARSE_NOTCHES if is_coarse else NOTCHES
+    is_long = len(evidence.cases) > _LONG_TABLE
+    notches = _COARSE_NOTCHES if mode == "limited" and is_long else NOTCHES
     data = {
         "notches": notches,
         "prices": [cell if isinstance(cell, float) else None for cell in _cells(evidence)],
         "levers": [{"action": lever.action, "outcomes": lever.outcomes} for lever in levers],
-        "model": _packed(evidence.of_model, formulas, 9),
+        "model": _packed(evidence.of_model, formulas, 12),
         "baseline": evidence.of_baseline.money.ravel().tolist(),
         "constants": evidence.of_constants.money.ravel().tolist(),
-        "alone": [],
-        "bins": [],
     }
-    if mode != "fixed":
-        ledgers = free_ledgers if mode == "free" else limited_ledgers
-        data["alone"] = [_packed(ledgers(evidence, v, notches), formulas, 4) for v in levers]
-    if mode == "free" and len(levers) > 1:
+    moves = _exact_moves(len(levers), mode, 0 if is_long else n_ledgers)
+    data["exact"] = {
+        ",".join(map(str, move)): _packed(
+            ledgers_of(evidence, [levers[i] for i in move], notches), formulas, 4
+        )
+        for move in moves
+    }
+    if mode == "free" and len(moves[-1]) < len(levers):
         most = min(_MOST_BINS, _MOST_NUMBERS // (sum(evidence.shape) + len(levers) + len(formulas)))
         data["bins"] = [_packed_bins(bins, formulas) for bins in bins_of(evidence, levers, most)]
     each = [_slider(evidence, lever, notches, as_stated) for lever in levers]
     return Sliders(mode, notches, each, len(ranked) - len(levers), data)
+
+
+def _exact_moves(n_levers: int, mode: Mode, n_ledgers: int) -> list[tuple[int, ...]]:
+    """Each slider alone, and each pair if there is room for so many ledgers."""
+    if mode == "fixed":
+        return []
+    alone, pairs = (list(combinations(range(n_levers), size)) for size in (1, 2))
+    has_room = len(NOTCHES) * (len(alone) + len(NOTCHES) * len(pairs)) <= n_ledgers
+    return [*alone, *pairs] if mode == "free" and has_room else [*alone]
 
 
 def _cells(evidence: Evidence) -> list[Any]:
@@ -130,7 +144,7 @@ def _slider(
     return Slider(name, list(map(reading, notches)), (low, high), _margin(ends, bound))
 
 
-def _margin(ends: tuple[float, float], bound: Any) -> str:
+def _margin(ends: tuple[float, float], bound: Callable[[float], str]) -> str:
     flips = [bound(end) for end in ends if math.isfinite(end)]
     if not flips:
         return f"The verdict holds from zero to {NOTCHES[-1]:g} times this cost."

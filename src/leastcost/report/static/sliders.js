@@ -56,11 +56,10 @@
     const moved = notches.flatMap((notch, lever) => (notch === statedNotch ? [] : [lever]));
     if (!moved.length) return [statedLedger(), "at the stated costs"];
     if (form.dataset.mode === "fixed") return [statedLedger(), "at the sliders' costs"];
-    if (moved.length > 1) {
-      return [binnedLedger(multiples), "at the sliders' costs (approximate, as several have moved)"];
-    }
-    const [{ counts, money }, notch] = [data.alone[moved[0]], notches[moved[0]]];
-    return [ledgerOf(counts[notch], money[notch]), "at the sliders' costs"];
+    const exact = data.exact[moved.join()];
+    if (!exact) return [binnedLedger(multiples), "approximate, as several sliders have moved"];
+    const atNotches = (grids) => moved.reduce((inner, lever) => inner[notches[lever]], grids);
+    return [ledgerOf(atNotches(exact.counts), atNotches(exact.money)), "at the sliders' costs"];
   }
 
   function factorsOf(multiples) {
