@@ -5,6 +5,7 @@ memory, so no reading of files pads the time of `evaluate`.
 """
 
 import warnings
+from functools import partial
 
 import numpy as np
 import polars as pl
@@ -19,12 +20,18 @@ ROWS, TRAINING_ROWS = 1_000_000, 8_000
 
 def payment_jobs(n_rows):
     problem = payments()
-    model = workflows.fit(
-        problem.past, target=problem.target, costs=problem.costs, ignore=problem.ignore
-    ).model
+    roles = {"target": problem.target, "costs": problem.costs, "ignore": problem.ignore}
+    fit = partial(workflows.fit, problem.past, **roles)
+    model = fit().model
     new = generated_payments(np.random.default_rng(1), n_rows).drop("payment")
     yield "payments: 3 actions, costs by row", model, new, problem.judging
     yield "the same, with a daily limit", model, new, {"limits": {"review": "3%"}, "per": "day"}
+    yield (
+        "payments, by a quick model (logistic)",
+        fit(method="logistic").model,
+        new,
+        problem.judging,
+    )
 
 
 def graded_jobs(n_rows):
@@ -45,7 +52,7 @@ def measure(name, model, rows, options):
         "evaluate": lambda: results.append(workflows.evaluate(model, rows, **options)),
         "report": lambda: pages.append(results.pop().report().html),
     }
-    seconds = best_times(calls, repeats=1)
+    seconds = best_times(calls, repeats=2)
     added, size = seconds["report"] / seconds["evaluate"], len(pages[0].encode()) / 1e6
     cells = (f"{seconds[call]:.2f}" for call in calls)
     print_row(name, *cells, f"{added:.0%}", "50%", f"{size:.2f}", "2")

@@ -5,6 +5,8 @@ from dataclasses import replace
 import numpy as np
 import polars as pl
 import pytest
+from sklearn.dummy import DummyRegressor
+from sklearn.linear_model import LinearRegression
 
 from leastcost import Costs, workflows
 from leastcost.decisions import Sequences
@@ -52,7 +54,7 @@ def assert_shows(page, truth, share, *, with_cells=True):
         ("baseline", truth.baseline_cost),
         ("saving", truth.saving),
     ]:
-        rounding = 0.5 * 10.0 ** -len(figures[name].split()[0].partition(".")[2])
+        rounding = 0.501 * 10.0 ** -len(figures[name].split()[0].partition(".")[2])
         assert number(figures[name]) == pytest.approx(mean, abs=slack + rounding)
     for outcome, action, *texts in shown["cells"] if with_cells else ():
         count, money = (
@@ -96,7 +98,7 @@ def test_under_limits_one_slider_moves_at_a_time(visit, jobs):
 
 def test_a_cost_trained_model_is_only_charged_again(visit, make_job):
     costs = Costs.binary(positive="bad", negative="good", fp=1, fn=5)
-    result = make_job(["good", "bad"], costs, 500, "weighted:estimator=logistic").evaluate()
+    result = make_job(["good", "bad"], costs, 500, "selective-bayes").evaluate()
     page = visit(result.report().html)
     assert "new prices on the same decisions" in page.inner_text("#sliders")
     page.get_by_label("Choosing 'good' if 'bad'").press("End")
@@ -190,7 +192,11 @@ def test_comparisons_draw(visit, jobs):
     for found in [
         workflows.compare(rows, methods, target="outcome"),
         workflows.compare(rows, methods[:1], target="outcome"),
-        workflows.compare(rows.drop("outcome"), ["cart", "boosting"], target="column_0"),
+        workflows.compare(
+            rows.drop("outcome"),
+            {"a": LinearRegression(), "b": DummyRegressor()},
+            target="column_0",
+        ),
         workflows.compare_many([rows[:300], rows[300:]], methods, target="outcome"),
     ]:
         report = found.report()

@@ -61,7 +61,7 @@ def capacity(action: str, curve: Sequence[Capacity], unit: str, per: Sequence[st
     ]
     slots = f"Slots for {quoted(action)}" + (f", per {joined(map(quoted, per))}" if per else "")
     x = specs.number("x", slots)
-    y = specs.number("y", in_unit("Cost per case", unit), zero=False, padding=20)
+    y = specs.number("y", in_unit("Cost per case", unit))
     return Chart(
         f"Cost against the capacity for {quoted(action)}",
         "What these cases would have cost with fewer or more slots. Where the line is flat, more "
@@ -110,7 +110,7 @@ def of_curves(curves: Sequence[Curves]) -> dict[str, Chart]:
             "ROC curve",
             f"How much of {outcome} is caught as more false alarms are allowed. Nearer the top "
             "left is better. The thin line is the convex hull, and a diamond is where the model "
-            "works. It lies off the curve if the model chases money, not counts.",
+            "works. It can lie off the curve, since the model weighs money as well as chances.",
             _roc,
         ),
         "cost_curve": chart(

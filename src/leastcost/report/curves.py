@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from leastcost.costs.words import joined
+from leastcost.engine.threads import parallel_map
 from leastcost.evaluation.losses import Reliability, reliability_table
 from leastcost.evaluation.roc import Roc, roc_curve
 from leastcost.report.evidence import FEWEST_ROWS, Evidence
@@ -42,7 +43,11 @@ def curves_of(evidence: Evidence) -> list[Curves]:
         return []
     commonest = usable[np.argsort(-evidence.of_constants.counts[usable, 0], kind="stable")]
     shown = commonest[-1:] if len(rows) == 2 else np.sort(commonest[:MOST_OUTCOMES])
-    return [_curves(evidence, k, probabilities[:, k].clip(0, 1)) for k in shown.tolist()]
+
+    def of_outcome(outcome: int) -> Curves:
+        return _curves(evidence, outcome, probabilities[:, outcome].clip(0, 1))
+
+    return parallel_map(of_outcome, shown.tolist(), evidence.n_jobs, "Tracing the curves")
 
 
 def _curves(evidence: Evidence, outcome: int, chances: np.ndarray) -> Curves:

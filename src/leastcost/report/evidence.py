@@ -37,6 +37,7 @@ class Evidence:
     baseline_switching: np.ndarray | None
     foreseen: np.ndarray | None
     level: float
+    n_jobs: int | None
 
     @property
     def costs(self) -> Costs:

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from leastcost.decisions.assignment import cheapest_assignment
+from leastcost.engine.threads import parallel_map
 from leastcost.report.evidence import Evidence, Ledger
 from leastcost.report.levers import Lever
 
@@ -72,15 +73,19 @@ def capacity_curve(evidence: Evidence, action: int) -> list[Capacity]:
     # A limit of nothing has no multiples, so its curve runs up to what the model would use.
     wanted = np.bincount(plan.row_groups[wishes == action], minlength=len(sizes))
     basis = stated if stated.any() else wanted / _CAPACITIES[-1]
-    curve = []
-    for slots in np.unique(np.ceil(np.outer(_CAPACITIES, basis)).astype(np.int64), axis=0):
+    choices = np.ceil(np.outer(_CAPACITIES, basis)).astype(np.int64)
+
+    def point(slots: np.ndarray) -> Capacity | None:
         capacity = plan.capacity.copy()
         capacity[:, action] = slots
-        if (np.minimum(capacity, sizes[:, None]).sum(axis=1) >= sizes).all():
-            total = evidence.amended(_within(evidence, losses, wishes, capacity)).money.sum()
-            cost = float(total / evidence.weights.sum())
-            curve.append(Capacity(float(slots.mean()), cost, np.array_equal(slots, stated)))
-    return curve
+        if (np.minimum(capacity, sizes[:, None]).sum(axis=1) < sizes).any():
+            return None
+        total = evidence.amended(_within(evidence, losses, wishes, capacity)).money.sum()
+        cost = float(total / evidence.weights.sum())
+        return Capacity(float(slots.mean()), cost, np.array_equal(slots, stated))
+
+    distinct = list(choices[np.unique(choices.sum(axis=1), return_index=True)[1]])
+    return list(filter(None, parallel_map(point, distinct, evidence.n_jobs, "Varying the limits")))
 
 
 def _within(

@@ -9,6 +9,7 @@ from typing import Any, Literal
 import numpy as np
 
 from leastcost.costs.words import cell_text, money, quoted
+from leastcost.engine.threads import parallel_map
 from leastcost.evaluation.estimates import Difference
 from leastcost.report.bins import Bins, bins_of
 from leastcost.report.evidence import Evidence, Ledger
@@ -60,26 +61,29 @@ def sliders_of(evidence: Evidence, as_stated: Difference) -> Sliders | None:
     mode = "fixed" if evidence.foreseen is None else mode
     is_long = len(evidence.cases) > _LONG_TABLE
     notches = _COARSE_NOTCHES if mode == "limited" and is_long else NOTCHES
-    data = {
-        "notches": notches,
+    data = _as_stated(evidence, levers, formulas) | {"notches": notches}
+    moves = _exact_moves(len(levers), mode, 0 if is_long else n_ledgers)
+
+    def exact(move: tuple[int, ...]) -> tuple[str, dict[str, Any]]:
+        ledgers = ledgers_of(evidence, [levers[i] for i in move], notches)
+        return ",".join(map(str, move)), _packed(ledgers, formulas, 4)
+
+    data["exact"] = dict(parallel_map(exact, moves, evidence.n_jobs, "Preparing the sliders"))
+    if mode == "free" and len(moves[-1]) < len(levers):
+        most = min(_MOST_BINS, _MOST_NUMBERS // (sum(evidence.shape) + len(levers) + len(formulas)))
+        data["bins"] = [_packed_bins(bins, formulas) for bins in bins_of(evidence, levers, most)]
+    each = [_slider(evidence, lever, notches, as_stated) for lever in levers]
+    return Sliders(mode, notches, each, len(ranked) - len(levers), data)
+
+
+def _as_stated(evidence: Evidence, levers: list[Lever], formulas: list[int]) -> dict[str, Any]:
+    return {
         "prices": [cell if isinstance(cell, float) else None for cell in _cells(evidence)],
         "levers": [{"action": lever.action, "outcomes": lever.outcomes} for lever in levers],
         "model": _packed(evidence.of_model, formulas, 12),
         "baseline": evidence.of_baseline.money.ravel().tolist(),
         "constants": evidence.of_constants.money.ravel().tolist(),
     }
-    moves = _exact_moves(len(levers), mode, 0 if is_long else n_ledgers)
-    data["exact"] = {
-        ",".join(map(str, move)): _packed(
-            ledgers_of(evidence, [levers[i] for i in move], notches), formulas, 4
-        )
-        for move in moves
-    }
-    if mode == "free" and len(moves[-1]) < len(levers):
-        most = min(_MOST_BINS, _MOST_NUMBERS // (sum(evidence.shape) + len(levers) + len(formulas)))
-        data["bins"] = [_packed_bins(bins, formulas) for bins in bins_of(evidence, levers, most)]
-    each = [_slider(evidence, lever, notches, as_stated) for lever in levers]
-    return Sliders(mode, notches, each, len(ranked) - len(levers), data)
 
 
 def _exact_moves(n_levers: int, mode: Mode, n_ledgers: int) -> list[tuple[int, ...]]:

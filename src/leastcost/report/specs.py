@@ -116,6 +116,6 @@ def panels(by_title: dict[str, Spec]) -> Spec:
     """A lone spec as it is, or several as small multiples."""
     if len(by_title) == 1:
         return next(iter(by_title.values()))
-    size = {"width": 140, "height": 130}
+    size = {"width": 140, "height": 130} if len(by_title) > 3 else {"width": 270, "height": 200}
     small = [spec | size | {"title": title} for title, spec in by_title.items()]
     return {"concat": small, "columns": 4, "spacing": 16}

@@ -30,6 +30,7 @@ def evidence_of(trial: Trial) -> Evidence:
         baseline_switching=trial.baseline.switching,
         foreseen=trial.model.foreseen(trial.table, decisions.costs) if can_decide_again else None,
         level=trial.level,
+        n_jobs=trial.model.n_jobs,
     )
 
 

@@ -2,13 +2,15 @@
 (() => {
   "use strict";
 
-  // A small multiple with its axes, and the longest name beside a bar as a share of the width.
-  const PANEL_WIDTH = 205;
+  // The room for a small multiple's axis, and for the names beside bars as a share of the width.
+  const AXIS_WIDTH = 65;
   const NAME_SHARE = 0.4;
 
   function fitted(spec, width) {
     if (spec.concat) {
-      return { ...spec, columns: Math.max(2, Math.floor(width / PANEL_WIDTH)) };
+      // Panels that overflow a little are scaled down by the style sheet.
+      const columns = Math.round(width / (spec.concat[0].width + AXIS_WIDTH));
+      return { ...spec, columns: Math.max(1, columns) };
     }
     const axisBand = { ...spec.config.axisBand, labelLimit: NAME_SHARE * width };
     const autosize = { type: "fit-x", contains: "padding" };

@@ -90,8 +90,7 @@
   const asCount = formatter(0, "");
   const asMean = formatter(data.decimals.mean, data.unit);
   const asTotal = formatter(data.decimals.total, data.unit);
-  const figure = (name) => document.querySelector(`[data-figure="${name}"]`);
-  const statedBaseline = figure("baseline-name").textContent;
+  const statedBaseline = document.querySelector('[data-figure="baseline-name"]').textContent;
 
   function showCells(counts, money) {
     for (const element of document.querySelectorAll("#ledger .cell")) {
@@ -125,7 +124,9 @@
       total: asTotal(baseline - cost),
       kept: asMean((baseline - keptCost) / data.cases),
     };
-    for (const [name, text] of Object.entries(figures)) figure(name)?.replaceChildren(text);
+    for (const element of document.querySelectorAll("[data-figure]")) {
+      element.textContent = figures[element.dataset.figure];
+    }
     showCells(ledger.counts, money);
     inputs.forEach((input, lever) => {
       const reading = JSON.parse(input.dataset.readings)[notches[lever]];
