@@ -23,6 +23,9 @@ def restored(cls: type, attributes: dict[str, Any]) -> Any:
         is_parameter = hasattr(cls, "get_params") and not name.endswith("_")
         annotation = Any if is_parameter else _annotations(cls).get(name, Any)
         check(conforms(value, annotation), f"a {what} has a bad {name}")
+        if name.endswith("_"):
+            parts = value if isinstance(value, list | tuple) else [value]
+            check(not any(map(_is_unfitted, parts)), f"a {what} has a part that is not fitted")
     if is_dataclass(cls):
         check(attributes.keys() >= {f.name for f in fields(cls)}, f"a {what} is incomplete")
     instance: Any = object.__new__(cls)
@@ -60,6 +63,11 @@ def conforms(value: Any, annotation: Any) -> bool:
         return not arguments or all(conforms(item, arguments[0]) for item in value)
     is_checkable = isinstance(origin, type) and not getattr(origin, "_is_protocol", False)
     return origin is Any or not is_checkable or isinstance(value, origin)
+
+
+def _is_unfitted(value: Any) -> bool:
+    is_model = type(value) in NAMES and hasattr(value, "__sklearn_is_fitted__")
+    return is_model and not value.__sklearn_is_fitted__()
 
 
 def _may_be_stored(cls: type, name: str) -> bool:

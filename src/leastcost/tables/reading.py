@@ -97,6 +97,7 @@ def read_file(
     settings = Options.of(options)
     with faults_named(path):
         untyped = _read(path, settings, _parsable(settings, schema, used))
+        _refuse_patterns(untyped.frame.columns)
         untyped = replace(untyped, frame=_retyped_as_text(untyped.frame, settings.types))
         plan = _plan(untyped, settings, schema, used, ignored)
         try:
@@ -153,6 +154,12 @@ def _refuse_other_formats(path: Path, data: bytes, options: Options) -> None:
     for name, start in _OTHER_FORMATS.items():
         if re.match(start, data[:1000]):
             raise InputError(f"The file is {name}. Save it as CSV, XLSX, Parquet or ARFF.")
+
+
+def _refuse_patterns(names: list[str]) -> None:
+    for name in names:
+        if name.startswith("^") and name.endswith("$"):
+            raise InputError(f"polars takes the column name {name!r} for a pattern. Rename it.")
 
 
 def _from_cells(
