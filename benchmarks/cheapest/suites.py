@@ -30,7 +30,6 @@ class Task:
 
     def row_costs(self, rows):
         """The costs that a method may train on, as (rows, outcome, action), if there are any."""
-        return None
 
 
 class PublishedCosts(Task):
