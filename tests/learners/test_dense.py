@@ -46,3 +46,13 @@ def test_an_encoding_of_other_columns_is_refused():
     encoding = DenseEncoding.fit(Features.numeric(np.eye(3)), np.ones(3))
     with pytest.raises(DamagedModel):
         encoding.check_against(Features.numeric(np.eye(2)).schema)
+
+
+@pytest.mark.parametrize("name", ["means", "scales"])
+@pytest.mark.parametrize("value", [np.nan, np.inf])
+def test_an_encoding_that_is_not_finite_is_refused(name, value):
+    features = Features.numeric(np.eye(3))
+    encoding = DenseEncoding.fit(features, np.ones(3))
+    getattr(encoding, name)[1] = value
+    with pytest.raises(DamagedModel):
+        encoding.check_against(features.schema)

@@ -11,6 +11,7 @@ from leastcost.tables.schema import Features, Schema
 MOST_LEVELS = 100
 # In standard deviations. Keeps a wild value at scoring time from overflowing float32.
 _FARTHEST = 1e9
+_LARGEST = float(np.finfo(np.float64).max)
 
 
 @stored("dense-encoding")
@@ -87,8 +88,8 @@ class DenseEncoding:
         check_array(self.gapped, np.int64, (None,), within=features)
         check_array(self.levels, np.int64, (None, 2))
         check_array(self.levels[:, 0], np.int64, (None,), within=features)
-        check_array(self.means, np.float64, self.numeric.shape)
-        check_array(self.scales, np.float64, self.numeric.shape, within=(5e-324, np.inf))
+        check_array(self.means, np.float64, self.numeric.shape, within=(-_LARGEST, _LARGEST))
+        check_array(self.scales, np.float64, self.numeric.shape, within=(5e-324, _LARGEST))
 
 
 def mean_and_deviation(values: np.ndarray, weights: np.ndarray) -> tuple[float, float]:
