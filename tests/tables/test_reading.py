@@ -4,6 +4,7 @@ import gzip
 import io
 import sys
 from datetime import date
+from pathlib import Path
 
 import polars as pl
 import pytest
@@ -149,9 +150,10 @@ def test_skipped_lines_are_reported(read):
         read(SAME["footnote"])
 
 
-def test_standard_input(monkeypatch):
+@pytest.mark.parametrize("path", ["-", Path("-")])
+def test_standard_input(monkeypatch, path):
     monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(SAME["gzip"])))
-    assert read_table("-").to_dict(as_series=False) == EXPECTED
+    assert read_table(path).to_dict(as_series=False) == EXPECTED
 
 
 def test_a_late_cell_counts(read):

@@ -46,6 +46,6 @@ def check_output(path: str | os.PathLike[str], *inputs: str | os.PathLike[str] |
         raise InputError(f"Cannot write {path}: it is a folder or a device. Name a file.")
     for source in filter(None, inputs):
         with suppress(OSError):
-            status = os.fstat(0) if source == "-" else os.stat(os.path.expanduser(source))
+            status = os.fstat(0) if str(source) == "-" else os.stat(os.path.expanduser(source))
             if os.path.samestat(status, os.stat(target)):
                 raise InputError(f"The output {path} is also an input. Choose another name for it.")

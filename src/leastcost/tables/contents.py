@@ -20,7 +20,7 @@ def faults_named(path: str | os.PathLike[str]) -> Iterator[None]:
     try:
         yield
     except InputError as error:
-        raise InputError(f"{'Standard input' if path == '-' else path}: {error}") from None
+        raise InputError(f"{'Standard input' if str(path) == '-' else path}: {error}") from None
 
 
 def read_bytes(path: str | os.PathLike[str]) -> bytes:
@@ -28,7 +28,8 @@ def read_bytes(path: str | os.PathLike[str]) -> bytes:
     if not isinstance(path, str | os.PathLike):
         raise InputError(f"Give the path of a file, not a {type(path).__name__}.")
     try:
-        data = sys.stdin.buffer.read() if path == "-" else Path(path).expanduser().read_bytes()
+        is_piped = str(path) == "-"
+        data = sys.stdin.buffer.read() if is_piped else Path(path).expanduser().read_bytes()
         return gzip.decompress(data) if data.startswith(b"\x1f\x8b") else data
     except (EOFError, zlib.error, gzip.BadGzipFile):
         raise InputError("The gzipped file is damaged or cut short. Copy it again.") from None

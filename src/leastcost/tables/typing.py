@@ -219,7 +219,8 @@ def _stray(
     column: Column, kind: Kind, filled: list[int], parsed: Parsed, unreadable: np.ndarray
 ) -> CellError:
     if unreadable.any():
-        faulty, fault = unreadable, f"is not a {kind} like the others"
+        reason = ", as this column must be" if unreadable.all() else " like the others"
+        faulty, fault = unreadable, f"is not a {kind}{reason}"
     else:
         counts = column.level_counts()[filled]
         faulty = min(map(np.isnan, parsed.values()), key=lambda unread: counts[unread].sum())
