@@ -3,12 +3,13 @@
 from typing import Any, NamedTuple
 
 import numpy as np
-from numba import int64
+from numba import int64, uint64
 
 from leastcost.engine.jit import leaf_helper, leaf_kernel
 from leastcost.engine.trees.layout import LEAF, OPTIONS, Parts
 
 SPREAD, STAY = -1, -2
+N_LANES = 128
 
 VISIT = np.dtype([("row", "i8"), ("share", "f8"), ("node", "i4"), ("ends", "i4")])
 
@@ -76,6 +77,35 @@ def _child_share(node: Any, child: Any) -> float:
     return 1 / node.n_children if node.feature == OPTIONS else child.weight / node.weight
 
 
+@leaf_helper
+def _descend(
+    parts: Parts, columns: np.ndarray, start: int, reached: np.ndarray, moving: np.ndarray
+) -> None:
+    """Take the rows from `start` down for as long as each has one branch to take.
+
+    They step in turn, so that the processor overlaps their waits for memory.
+    """
+    n_moving = len(reached)
+    for i in range(n_moving):
+        reached[i], moving[i] = 0, i
+    while n_moving:
+        n_moved = 0
+        for position in range(n_moving):
+            i = moving[position]
+            node = parts.nodes[reached[i]]
+            plain = uint64(node.feature) < uint64(len(columns))
+            value = columns[uint64(node.feature * plain), uint64(start) + i]
+            branch = int64(value > node.threshold)
+            if node.level_start != node.level_stop and value == value:
+                first, last = int64(node.level_start), int64(node.level_stop)
+                branch = outcome(0.0, first, last, parts.levels, value)
+            moves = plain & (value == value) & (branch >= 0)
+            reached[i] += (node.first_child + branch - reached[i]) * moves
+            moving[uint64(n_moved)] = i
+            n_moved += moves
+        n_moving = n_moved
+
+
 @leaf_kernel
 def add_estimates(
     parts: Parts,
@@ -85,28 +115,32 @@ def add_estimates(
     stop: int,
     prior: np.ndarray,
     pending: np.ndarray,
+    lanes: np.ndarray,
     out: np.ndarray,
 ) -> None:
     """Add to `out` the stats per unit weight where each row ends, smoothed by `prior` weights.
 
-    `pending` is scratch, with a `VISIT` for each node.
+    The scratch is `pending`, with a `VISIT` for each node, and `lanes`, of shape (2, `N_LANES`).
     """
     nodes, stats, prior_weight = parts.nodes, parts.stats, 0.0
     for k in range(len(prior)):
         prior_weight += prior[k]
     for row in range(start, stop):
-        index, share, n_pending = 0, 1.0, 0
+        lane = (row - start) % N_LANES
+        if lane == 0:
+            _descend(parts, columns, row, lanes[0][: stop - row], lanes[1])
+        index, share, n_pending = int64(lanes[0, lane]), 1.0, 0
         while True:
-            node = nodes[index]
-            branch = _branch(parts, projections, node, columns, row)
+            node, branch = nodes[index], STAY
+            if node.feature != LEAF:
+                branch = _branch(parts, projections, node, columns, row)
             if branch >= 0:
                 index = node.first_child + branch
                 continue
             if branch == STAY:
+                weight = node.weight + prior_weight
                 for k in range(len(prior)):
-                    out[row, k] += (
-                        share * (stats[index, k] + prior[k]) / (node.weight + prior_weight)
-                    )
+                    out[row, k] += share * (stats[index, k] + prior[k]) / weight
             else:
                 for child in range(node.first_child, node.first_child + node.n_children):
                     pending[n_pending].node = child

@@ -10,6 +10,7 @@ from leastcost.engine.jit import leaf_helper
 
 # A row at a node. It adds `weight` to its bin's first sum, and `amount` to the sum at `label`.
 ENTRY = np.dtype([("row", "u4"), ("label", "u4"), ("weight", "f8"), ("amount", "f8")])
+_COPIES, _ROOM_FOR_COPIES = 4, 8192
 
 
 class Bins(NamedTuple):
@@ -28,7 +29,7 @@ class Bins(NamedTuple):
     def make(cls, n_values: int, width: int) -> "Bins":
         size = n_values + 1
         return cls(
-            np.empty(size * width),
+            np.empty(max(size * width, _ROOM_FOR_COPIES)),
             np.empty(size, np.uint32),
             np.empty(size, np.uint32),
             np.zeros(size // 64 + 1, np.uint64),
@@ -41,18 +42,29 @@ def tally(ranks: np.ndarray, n_values: int, sample: np.ndarray, width: int, bins
     """Fill a bin for each rank in `sample`, and count them. Gaps, if any, have the last bin."""
     sums, stride = bins.sums, uint32(width)
     # With few values it is cheaper to give each a bin than to find out which occur.
-    direct = n_values * width <= 2 * len(sample)
+    direct = n_values * width <= 2 * len(sample) + 32
     n_bins = n_values + 1 if direct else _number_ranks(ranks, n_values, sample, bins)
-    for at in range(n_bins * width):
+    # Where most rows share a value, each addition would wait for the last. Copies take turns.
+    size = n_bins * width
+    n_copies = _COPIES if direct and _COPIES * size <= min(len(sample), _ROOM_FOR_COPIES) else 1
+    for at in range(n_copies * size):
         sums[at] = 0.0
+    if not direct:
+        for i in range(len(sample)):
+            entry = sample[i]
+            first = uint64(bins.slots[ranks[entry.row]]) * stride
+            sums[first] += entry.weight
+            sums[first + entry.label] += entry.amount
+        return n_bins
+
     for i in range(len(sample)):
         entry = sample[i]
-        rank = ranks[entry.row]
-        first = uint64(rank if direct else bins.slots[rank]) * stride
+        first = uint64(ranks[entry.row]) * stride + uint64((i & (n_copies - 1)) * size)
         sums[first] += entry.weight
         sums[first + entry.label] += entry.amount
-    if not direct:
-        return n_bins
+    for copy in range(1, n_copies):
+        for at in range(size):
+            sums[at] += sums[uint64(copy * size + at)]
 
     n_filled = 0
     for rank in range(n_bins):

@@ -1,6 +1,7 @@
 """The arrays in which the kernels grow and rebuild a tree, and the loops that call them."""
 
 from dataclasses import dataclass, replace
+from operator import itemgetter
 from statistics import NormalDist
 
 import numpy as np
@@ -24,6 +25,7 @@ CRITERIA = {
 
 _CELLS_AT_ONCE = 10_000_000
 _FIRST_CAPACITY = 512
+_as_record = itemgetter(*RULES.names or ())
 
 
 @dataclass(frozen=True)
@@ -62,8 +64,7 @@ class Growth:
             "min_leaf": 1e-3,
             "max_features": len(table.ranks),
         }
-        both = (for_splits, for_surrogates)
-        return np.array([tuple(rules[name] for name in RULES.names or ()) for rules in both], RULES)
+        return np.array([_as_record(for_splits), _as_record(for_surrogates)], RULES)
 
 
 class Grower:

@@ -8,7 +8,7 @@ import numpy as np
 from leastcost.engine.threads import row_blocks
 from leastcost.engine.trees.layout import LEAF, NODE, OPTIONS, SURROGATE, Parts
 from leastcost.engine.trees.pruning import keep_reachable
-from leastcost.engine.trees.routing import VISIT, Projections, add_estimates, list_visits
+from leastcost.engine.trees.routing import N_LANES, VISIT, Projections, add_estimates, list_visits
 from leastcost.modelfile import check, check_array, stored
 
 _ROWS_AT_ONCE = 16_384
@@ -54,9 +54,9 @@ class Tree:
 
     def add_predictions(self, columns: np.ndarray, out: np.ndarray) -> None:
         tree = self.parts, Projections(self.centres, self.directions)
-        pending = np.empty(len(self.nodes), VISIT)
+        scratch = np.empty(len(self.nodes), VISIT), np.empty((2, N_LANES), np.uint32)
         for rows in row_blocks(len(out), _ROWS_AT_ONCE):
-            add_estimates(*tree, columns, rows.start, rows.stop, self.prior, pending, out)
+            add_estimates(*tree, columns, rows.start, rows.stop, self.prior, *scratch, out)
 
     def visits(self, columns: np.ndarray) -> Iterator[np.ndarray]:
         """Batches of `VISIT`: each node that a row passes, with what share, and if it ends."""
@@ -122,6 +122,8 @@ class Tree:
     def _check_shape(self) -> None:
         """Each node but the root is the child of one earlier node, so no walk can loop."""
         check((self.nodes["n_children"] >= 0).all(), "a node has a negative number of children")
+        listed = self.nodes["level_start"] != self.nodes["level_stop"]
+        check(not listed[self.nodes["feature"] < 0].any(), "a node with no test lists levels")
         check((self.is_leaf == (self.nodes["n_children"] == 0)).all(), "a leaf has children")
         parents = np.flatnonzero(~self.is_leaf)
         first, count = self.nodes["first_child"][parents], self.nodes["n_children"][parents]
