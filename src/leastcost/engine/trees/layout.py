@@ -15,6 +15,7 @@ from typing import NamedTuple
 import numpy as np
 
 LEAF, OPTIONS = -1, -2
+NONE = -1  # In place of a feature or a node.
 
 _TEST = [("threshold", "<f8"), ("feature", "<i4"), ("level_start", "<i4"), ("level_stop", "<i4")]
 SURROGATE = np.dtype([*_TEST, ("flipped", "<i4")])

@@ -18,6 +18,7 @@ from leastcost.engine.trees.tally import Bins
 ABOVE, AT_MOST, OTHER_THAN, EQUAL = range(4)
 OFFER = np.dtype([("gain", "f8"), ("test", "i8")])
 LEAST_GAIN = 1e-7
+_LEAST_REMOVED = 0.01  # Or a path would shed thousands of rare levels one by one.
 
 
 class Balance(NamedTuple):
@@ -123,7 +124,8 @@ def best_removals(
         for k in range(terms.width):
             before = balance.known[k] if terms.nominal or j == first else kept[k]
             kept[k] = before - bins.sums[j * terms.width + k]
-        gain = balanced_gain(balance, terms)
+        removes_enough = balance.known[0] - kept[0] >= _LEAST_REMOVED * balance.known[0]
+        gain = balanced_gain(balance, terms) if removes_enough else 0.0
         if gain > best:
             rank = _edge(bins.ranks, j - (kind == AT_MOST), terms.nominal)
             best, test = gain, (terms.feature * 4 + kind) << 32 | rank

@@ -12,16 +12,17 @@ import numpy as np
 from numba import int64
 
 from leastcost.engine.jit import leaf_helper, leaf_kernel
-from leastcost.engine.trees.layout import LEAF, Parts, Ranked
+from leastcost.engine.trees.layout import LEAF, NONE, Parts, Ranked
 from leastcost.engine.trees.routing import STAY, outcome
+from leastcost.engine.trees.splits import Search, branch_per_level
 from leastcost.engine.trees.tally import Bins, tally
 from leastcost.engine.trees.tasks import (
     LEVELS,
     NODES,
-    NONE,
     TASKS,
     Work,
     divide,
+    list_levels,
     pop,
     push,
     start_leaf,
@@ -62,7 +63,7 @@ def prune(
     parts: Parts,
     work: Work,
     bins: Bins,
-    totals: np.ndarray,
+    search: Search,
     estimates: np.ndarray,
     budget: int,
 ) -> None:
@@ -75,9 +76,11 @@ def prune(
         if task.step == JUDGE:
             _judge(pruning, parts.nodes, work, estimates)
             continue
-        width = start_leaf(parts, work, n_classes, totals)
+        width = start_leaf(parts, work, n_classes, search.totals)
         budget -= task.stop - task.start
-        weight, largest, unchanged = totals[0], 0.0, task.step == TRIAL and task.hint != NONE
+        # A subtree that gains no rows keeps its estimate, or a long chain would take cubic time.
+        unchanged = task.step == TRIAL and task.hint != NONE
+        weight, largest = search.totals[0], 0.0
         for k in range(n_classes):
             largest = max(largest, parts.stats[task.node, k])
             unchanged = unchanged and parts.stats[task.node, k] == parts.stats[task.hint, k]
@@ -88,32 +91,35 @@ def prune(
         elif width and task.hint != NONE and parts.nodes[task.hint].feature != LEAF:
             if task.step == REBUILD:
                 push(work.tasks, work.used).step = START_TRIAL
-            _copy_split(table, parts, work, bins, width)
+            _copy_split(table, parts, work, bins, search.sides, width)
         elif task.step == TRIAL:
             pruning.trial_errors += errors
 
 
 @leaf_helper
-def _copy_split(table: Ranked, parts: Parts, work: Work, bins: Bins, width: int) -> None:
+def _copy_split(
+    table: Ranked, parts: Parts, work: Work, bins: Bins, sides: np.ndarray, width: int
+) -> None:
     """Divide the task's rows as its model does, with a new leaf for each level new to that."""
-    task, levels = work.tasks[0], parts.levels
+    task = work.tasks[0]
     node, model = parts.nodes[task.node], parts.nodes[task.hint]
     node.feature, node.threshold, node.n_cuts = model.feature, model.threshold, model.n_cuts
-    node.n_children, nominal = 2, table.nominal[model.feature]
-    if nominal:
+    node.n_children, n_bins, pooled = 2, 0, False
+    if table.nominal[model.feature]:
         n_values, sample = table.n_values[model.feature], work.sample[: task.stop - task.start]
         n_bins = tally(table.ranks[model.feature], n_values, sample, width, bins)
-        node.n_children = n_bins - (bins.ranks[n_bins - 1] == n_values)
-        node.level_start = work.used[LEVELS]
-        node.level_stop = work.used[LEVELS] = node.level_start + node.n_children
-        for j in range(node.n_children):
-            levels[node.level_start + j, 0], levels[node.level_start + j, 1] = bins.ranks[j], j
+        n_bins -= bins.ranks[n_bins - 1] == n_values
+        node.n_children, pooled = branch_per_level(bins.sums, n_bins, width, sides)
+        list_levels(node, n_bins, bins, sides, parts.levels, work.used)
     divide(parts, work, table.columns)
+    children = work.tasks[work.used[TASKS] - node.n_children :]
+    children[0].hint, children[1].hint = model.first_child, model.first_child + 1
     start, stop = int64(model.level_start), int64(model.level_stop)
-    for j in range(node.n_children):
-        branch = outcome(0.0, start, stop, levels, float(bins.ranks[j])) if nominal else j
-        child = work.tasks[work.used[TASKS] - node.n_children + j]
-        child.hint = NONE if branch == STAY else model.first_child + branch
+    for j in range(n_bins):
+        branch = outcome(0.0, start, stop, parts.levels, float(bins.ranks[j]))
+        children[sides[j]].hint = NONE if branch == STAY else model.first_child + branch
+    if pooled:
+        children[node.n_children - 1].hint = NONE
 
 
 @leaf_helper

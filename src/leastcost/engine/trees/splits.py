@@ -8,12 +8,13 @@ from numba import int64, uint64
 
 from leastcost.engine.jit import leaf_helper
 from leastcost.engine.trees.impurity import finish, fold, impurity, x_log_x
-from leastcost.engine.trees.layout import Ranked
+from leastcost.engine.trees.layout import NONE, Ranked
 from leastcost.engine.trees.tally import Bins, tally
 
 SLACK = 1e-6  # Weights this close count as equal.
 NO_SPLIT = -1.0
 MOST_ENUMERATED = 10
+_MANY_LEVELS, _SLIVER = 100, 0.1
 
 RULES = np.dtype(
     [
@@ -84,7 +85,7 @@ def best_split(
 ) -> int:
     """Describe the feature's best split in `found`, and count its known values.
 
-    For a category, `search.sides` then holds the branch of each bin.
+    For a category that is parted in two, `search.sides` then holds the branch of each bin.
     """
     found.gain = found.score = NO_SPLIT
     n_bins = tally(table.ranks[feature], table.n_values[feature], sample, width, bins)
@@ -108,7 +109,7 @@ def best_split(
         if rules.gain_ratio and found.n_cuts:
             charge = math.log2(found.n_cuts)
     elif rules.multiway:
-        after, left_weight = _branch_per_level(sums, n_bins, width, rules, search.sides), 0.0
+        after, left_weight = _by_level(sums, n_bins, width, rules), 0.0
     else:
         after, left_weight = _best_subset(sums, n_bins, width, rules, slack, search)
     if after == np.inf:
@@ -127,6 +128,18 @@ def best_split(
         found.gain = max(gain, 0.0)
         found.score = found.gain * weight / information if information > SLACK else 0.0
     return n_bins
+
+
+@leaf_helper
+def next_best(candidates: np.ndarray, least: float) -> int:
+    """Take out the first feature with the best score, if that is more than `least`."""
+    best = NONE
+    for feature in range(len(candidates)):
+        if candidates[feature].score > least + 1e-12:
+            best, least = feature, candidates[feature].score
+    if best != NONE:
+        candidates[best].score = NO_SPLIT
+    return best
 
 
 @leaf_helper
@@ -171,16 +184,36 @@ def _best_cut(
 
 
 @leaf_helper
-def _branch_per_level(
-    sums: np.ndarray, n_bins: int, width: int, rules: Any, sides: np.ndarray
-) -> float:
+def _by_level(sums: np.ndarray, n_bins: int, width: int, rules: Any) -> float:
     after, n_heavy = 0.0, 0
     for j in range(n_bins):
-        sides[j] = j
         if sums[j * width] > 0:
             after += impurity(rules.criterion, sums, j * width, width)
         n_heavy += sums[j * width] >= rules.min_leaf - SLACK
     return after if n_heavy >= 2 else np.inf
+
+
+@leaf_helper
+def branch_per_level(
+    sums: np.ndarray, n_bins: int, width: int, sides: np.ndarray
+) -> tuple[int, bool]:
+    """Number the bins' branches in `sides`, count them, and say if the last is a pooled one.
+
+    Among very many levels, those reached only by slivers of rows share one leaf. Otherwise rows
+    with gaps would make a leaf for every pair of two such features' levels.
+    """
+    least, n_branches = _SLIVER if n_bins > _MANY_LEVELS else -1.0, 0
+    for j in range(n_bins):
+        sides[j] = n_branches
+        n_branches += sums[j * width] >= least
+    if n_branches < 2:
+        n_branches = n_bins
+    for j in range(n_bins):
+        if n_branches == n_bins:
+            sides[j] = j
+        elif sums[j * width] < least:
+            sides[j] = n_branches
+    return n_branches + (n_branches < n_bins), n_branches < n_bins
 
 
 @leaf_helper

@@ -10,11 +10,11 @@ import numpy as np
 from numba import int64, uint32, uint64
 
 from leastcost.engine.jit import leaf_helper
-from leastcost.engine.trees.layout import LEAF, Parts
+from leastcost.engine.trees.layout import LEAF, NONE, Parts
 from leastcost.engine.trees.routing import outcome, surrogate_branch
+from leastcost.engine.trees.tally import Bins
 
 NODES, LEVELS, SURROGATES, ROWS, TASKS = range(5)
-NONE = -1
 
 # A task owns the rows from `start` to `stop`, and `share` of those from `gap_start` to `gap_stop`,
 # which lacked the value that its parent tested. Places from `top` on are free for it to use.
@@ -135,6 +135,17 @@ def _standardise_targets(sample: np.ndarray, stats: np.ndarray, totals: np.ndarr
         entry.label, entry.amount = 1, entry.weight * (entry.amount - mean) * scale
         totals[1] += entry.amount
     return 2
+
+
+@leaf_helper
+def list_levels(
+    test: Any, n_bins: int, bins: Bins, sides: np.ndarray, levels: np.ndarray, used: np.ndarray
+) -> None:
+    """Give a node or a surrogate the level of each bin, with its branch in `sides`."""
+    test.level_start = used[LEVELS]
+    test.level_stop = used[LEVELS] = test.level_start + n_bins
+    for j in range(n_bins):
+        levels[test.level_start + j, 0], levels[test.level_start + j, 1] = bins.ranks[j], sides[j]
 
 
 @leaf_helper

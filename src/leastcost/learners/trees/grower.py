@@ -6,12 +6,12 @@ from statistics import NormalDist
 
 import numpy as np
 
-from leastcost.engine.trees import growing, impurity, pessimistic
+from leastcost.engine.trees import growing, impurity, pessimistic, thresholds
 from leastcost.engine.trees.growing import NEVER
-from leastcost.engine.trees.layout import NODE, SURROGATE, Parts, Ranked
+from leastcost.engine.trees.layout import NODE, NONE, SURROGATE, Parts, Ranked
 from leastcost.engine.trees.splits import CANDIDATE, RULES, Search
 from leastcost.engine.trees.tally import ENTRY, Bins
-from leastcost.engine.trees.tasks import LEVELS, NODES, NONE, SURROGATES, TASK, TASKS, Work
+from leastcost.engine.trees.tasks import LEVELS, NODES, SURROGATES, TASK, TASKS, Work
 from leastcost.learners.trees.oblique import Projector
 from leastcost.learners.trees.tree import Tree
 
@@ -25,6 +25,7 @@ CRITERIA = {
 
 _CELLS_AT_ONCE = 10_000_000
 _FIRST_CAPACITY = 512
+_NO_WEIGHT = 1e-100  # A share of less could round to 0, and leave a node with no weight.
 _as_record = itemgetter(*RULES.names or ())
 
 
@@ -71,7 +72,7 @@ class Grower:
     """Grows trees on the rows of positive weight. `y` holds class codes or numbers."""
 
     def __init__(self, table: Ranked, y: np.ndarray, weights: np.ndarray, growth: Growth) -> None:
-        self.rows = (weights > 0).nonzero()[0].astype(np.uint32)
+        self.rows = (weights > _NO_WEIGHT).nonzero()[0].astype(np.uint32)
         self.weights = weights[self.rows]
         self.growth, self.rules = growth, growth.rules(table, self.weights.sum())
         self.n_features, n_rows = len(table.ranks), len(self.rows)
@@ -143,12 +144,12 @@ class Grower:
         while self._has_tasks():
             estimates = _enlarged(estimates, len(self.parts.nodes))
             state = self.table, settings, self.parts, self.work
-            pessimistic.prune(*state, self.bins, self.search.totals, estimates, _CELLS_AT_ONCE // 5)
+            pessimistic.prune(*state, self.bins, self.search, estimates, _CELLS_AT_ONCE // 5)
         return replace(tree, **self._used_parts()._asdict()).under(root)
 
     def lower_thresholds(self, tree: Tree) -> None:
         """Move each threshold, in place, down to a value that a training row has."""
-        growing.lower_thresholds(self.table, self.rows, tree.nodes, self.bins.sums)
+        thresholds.lower_thresholds(self.table, self.rows, tree.nodes, self.bins.sums)
 
     def _start(self, root: int, hint: int) -> None:
         work, n_rows = self.work, len(self.rows)
