@@ -84,7 +84,7 @@ def predicts_numbers(model: Any) -> bool:
 
 def origin_of(model: Any) -> Origin:
     """A model that was fitted in Python tells what it can."""
-    if hasattr(model, "origin_"):
+    if getattr(model, "origin_", None) is not None:
         return model.origin_
     left_out = model.summary_.left_out if hasattr(model, "summary_") else {}
     roles = {why[4:]: name for name, why in left_out.items() if why.startswith("the ")}
