@@ -217,6 +217,13 @@ def test_an_error_in_a_view_names_the_callers_row():
         as_kind(part.take(np.array([False, True, True])).column("x"), "number")
 
 
+def test_some_rows_of_a_table_are_typed_as_all_of_them():
+    table = Table(pd.DataFrame({"code": ["1", "2", "A", "B"], "day": ["3/4/26"] * 3 + ["13/4/26"]}))
+    schema = Schema.learn(table.take(np.arange(3))).schema
+    assert [column.kind for column in schema.columns] == ["text", "date"]
+    assert schema.spelling.date_order == "dmy"
+
+
 def test_pandas_input_never_imports_polars():
     script = """if True:
         import sys, pandas as pd

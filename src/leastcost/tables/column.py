@@ -30,7 +30,7 @@ class Column:
     fixed them and their order (a pandas category, a polars Enum, an ARFF attribute).
     `spelling` is the decimal mark or date order of the text that the values were read from, or
     "text" for text that is known to be no more than that. `rows` holds the cells' positions in
-    the caller's table, if they are only some of its rows.
+    the `whole` column of the caller's table, if they are only some of its rows.
     """
 
     name: str
@@ -40,6 +40,7 @@ class Column:
     declared: bool = False
     spelling: str = ""
     rows: np.ndarray | None = None
+    whole: "Column | None" = None
 
     @property
     def gaps(self) -> np.ndarray:
@@ -49,7 +50,7 @@ class Column:
         """The given rows, by position or by mask."""
         rows = np.flatnonzero(rows) if np.asarray(rows).dtype == bool else np.asarray(rows)
         origins = rows if self.rows is None else self.rows[rows]
-        return replace(self, values=self.values[rows], rows=origins)
+        return replace(self, values=self.values[rows], rows=origins, whole=self.whole or self)
 
     def row_number(self, position: Any) -> int:
         """The caller's number for a row, from 1, for messages."""

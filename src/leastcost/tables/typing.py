@@ -51,8 +51,14 @@ def typed(column: Column) -> Column:
     are_labels = len(column.levels) <= _FEW_WORDS and all(
         level.removeprefix("-").isdecimal() for level in column.levels
     )
-    found = [] if are_labels or column.spelling == "text" else readings(column)
-    return chosen(column, found) if found else tidy_categories(column)
+    whole = column.whole or column  # Every fold of a table gets the same types.
+    found = [] if are_labels or column.spelling == "text" else readings(whole)
+    if not found:
+        return tidy_categories(column)
+    reading = chosen(whole, found)
+    if whole is column:
+        return reading
+    return as_kind(column, reading.kind, Spelling.shown_by([reading.spelling]))
 
 
 def as_kind(column: Column, kind: Kind, trained: Spelling = UNKNOWN) -> Column:
