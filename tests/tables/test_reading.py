@@ -73,6 +73,8 @@ REFUSED = {
     "": "empty",
     CLEAN + "Total,,1233.25,,\n": r"Line 5 \(row 4\) looks like a totals row.*--totals drop",
     "a,b\nx,1\ny,2\nz,4\n,7\n": "Line 5 .*totals row",
+    'a,b\nx,"1,000.5"\ny,"2,000"\nz,5\n,"3,005.5"\n': "Line 5 .*totals",
+    ",".join(f"c{n}" for n in range(9000)) + "\n1" * 9000: "far fewer cells",
     HEADER + ",,EUR,,\n" + "".join(ROWS): "Line 2 looks like a row of units",
     CLEAN + "1,2026-01-01,1,250,Gold,Bo\n": "Line 5 has 6 cells, but the header has 5",
     CLEAN + "1,2026-01-01,12": "Line 5 has 3 cells.*cut short",

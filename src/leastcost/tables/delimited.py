@@ -54,6 +54,9 @@ class Delimited:
         In a large file, those of the `numeric` columns that hold plain decimals come as numbers.
         """
         offset = max((end for _, end in islice(self._records(), start)), default=0)
+        # Short rows under a very wide header would be filled out to far more than the file holds.
+        if width > 100 and width * self.data.count(b"\n") > 20 * len(self.data) + 10**7:
+            raise InputError(f"Most lines have far fewer cells than the header's {width:,}.")
         is_large = len(self.data) > _LARGE_BYTES and bool(numeric)
         decimals = self._decimals(start, numeric) if is_large else {}
         for attempt in [decimals, {}] if decimals else [{}]:

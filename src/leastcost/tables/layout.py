@@ -11,7 +11,7 @@ import numpy as np
 import polars as pl
 
 from leastcost.errors import InputError, listing, notify
-from leastcost.tables.numerals import is_number, numeral
+from leastcost.tables.numerals import evident_mark, is_number, numeral
 from leastcost.tables.options import Options
 from leastcost.tables.spelling import is_gap, is_value_gap
 from leastcost.tables.typing import is_value
@@ -20,7 +20,10 @@ PADDING = " \t\r\n\x00\x1a\u00a0\u200b\ufeff\u3000"
 
 _HEAD_ROWS = 100
 _MOST_NOTES = 20
-_TOTALS = r"(?i)^\W*(grand |sub-? ?)?(totals?|totale|totaal|sum|summe|gesamt(summe|ergebnis)?)\W*$"
+_TOTALS = (
+    r"(?i)^\W*(grand |sub-? ?)?(total(s|e)?|totaal|sum|summe|gesamt(summe|ergebnis)?|average|mean)"
+    r"\W*(\(.*\))?$"
+)
 
 Row = list[str]
 
@@ -139,10 +142,12 @@ def _is_export_detail(head: list[Row], position: int) -> bool:
 
 
 def _check_is_header(row: Row, position: int) -> None:
-    """Refuse to lose a first row of data. Rising whole numbers, such as years, can be names."""
+    """Refuse to lose a first row of data. Evenly rising numbers, as years, can be names."""
     numbers = [numeral(cell).with_point for cell in row if is_number(cell)]
-    are_rising = all(a % 1 == 0 and a < b for a, b in pairwise([*numbers, np.inf]))
-    are_names = are_rising and (len(numbers) > 2 or all(1900 < n < 2100 for n in numbers))
+    steps = {later - earlier for earlier, later in pairwise(numbers)}
+    are_rising = len(steps) <= 1 and all(step >= 1 for step in steps)
+    are_years = all(year in range(1900, 2100) for year in numbers)
+    are_names = are_years or (are_rising and len(numbers) > 2)
     if 3 * len(numbers) >= _n_filled(row) and not are_names:
         raise InputError(
             f"Line {position + 1} looks like data, not column names: {listing(row[:5])}. Add a "
@@ -245,7 +250,8 @@ def _summed_last_row(cells: Cells) -> list[int]:
     for place in places:
         plain = cells.text.to_series(place)
         if plain.dtype == pl.String:
-            plain = plain.str.strip_chars().str.replace(",", ".", literal=True)
+            mark = evident_mark(row) or "."
+            plain = plain.str.replace_all(f"[^-0-9{mark}]", "").str.replace(",", ".", literal=True)
         numbers = plain.cast(pl.Float64, strict=False).fill_null(0).to_numpy()
         if np.count_nonzero(numbers) < 4 or not np.isclose(numbers[:-1].sum(), numbers[-1]):
             return []

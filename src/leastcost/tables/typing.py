@@ -188,7 +188,9 @@ def _are_categories(texts: list[str], counts: np.ndarray, is_word: np.ndarray) -
     share = counts[is_word].sum() / counts.sum()
     if share == 0 or share >= 0.5:
         return bool(share)
-    is_scale = len(texts) <= _FEW_CATEGORIES and share >= 0.02 and counts[is_word].min() > 1
+    is_scale = len(texts) <= _FEW_CATEGORIES and counts[is_word].min() > 1
+    are_grades = all(len(word) == 1 or word[0].isdecimal() for word in compress(texts, is_word))
+    is_scale = is_scale and (share >= 0.1 or are_grades)
     are_whole = all(text.strip().isdecimal() for text in compress(texts, ~is_word))
     return bool(are_whole and (is_scale or is_word.sum() > _FEW_WORDS))  # As 1, 2, 3+ or A17, 18.
 
