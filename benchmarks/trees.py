@@ -47,7 +47,7 @@ def c45():
 
 
 def bagged():
-    tables = {name: uci(name) for name in ("credit-g", "hypothyroid", "segment")}
+    tables = {name: uci(name) for name in ("iris", "vote", "credit-g", "hypothyroid", "segment")}
     tables |= {f"{name}, 4,000 rows": uci(name, 4000) for name in ("letter", "adult")}
     command = "meta.Bagging -I 100 -W weka.classifiers.trees.J48 -- -U"
     against_weka("100 bagged PETs, fit", learners.BaggedPETs(n_jobs=1), command, tables, 4)

@@ -1,7 +1,12 @@
-"""Quinlan's weather table, from "Induction of decision trees" (1986), and its numeric form."""
+"""Quinlan's weather table, from "Induction of decision trees" (1986), and Weka's tables."""
 
+import json
+
+import numpy as np
 import pandas as pd
 import pytest
+
+import leastcost as lc
 
 
 def _spelled(letters, *words):
@@ -28,3 +33,18 @@ def numeric_weather(weather):
     temperature = [85, 80, 83, 70, 68, 65, 64, 72, 69, 75, 75, 72, 81, 71]
     humidity = [85, 90, 86, 96, 80, 70, 65, 95, 70, 80, 70, 90, 75, 91]
     return X.assign(temperature=temperature, humidity=humidity), y
+
+
+@pytest.fixture(scope="session")
+def weka_tables(data_folder):
+    """For each table: its training rows, their labels, its test rows, and Weka's record."""
+    folder, found = data_folder / "weka", {}
+    for name, record in json.loads((folder / "weka.json").read_text())["datasets"].items():
+        table = lc.read_table(folder / record["file"])
+        X, y = table[:, :-1], table[:, -1]
+        is_test = np.arange(len(y)) % 3 == 2
+        if record["n_test"] == record["n"]:
+            found[name] = X, y, X, record
+        else:
+            found[name] = X.filter(~is_test), y.filter(~is_test), X.filter(is_test), record
+    return found

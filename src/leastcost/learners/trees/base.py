@@ -264,8 +264,9 @@ def as_counts(weights: np.ndarray) -> np.ndarray:
     n_rows = np.count_nonzero(weights)
     if not n_rows:  # As in a fold of rows that all have no weight.
         return np.ones(len(weights))
-    mean = weights.sum() / n_rows
-    return weights if mean >= 1 else weights / mean
+    counts = weights / min(weights.sum() / n_rows, 1)
+    counts[counts < 1e-100] = 0  # A share of less could round to 0, and leave a node no weight.
+    return counts
 
 
 def _only(rows: np.ndarray, weights: np.ndarray) -> np.ndarray:

@@ -25,7 +25,6 @@ CRITERIA = {
 
 _CELLS_AT_ONCE = 10_000_000
 _FIRST_CAPACITY = 512
-_NO_WEIGHT = 1e-100  # A share of less could round to 0, and leave a node with no weight.
 _as_record = itemgetter(*RULES.names or ())
 
 
@@ -72,7 +71,7 @@ class Grower:
     """Grows trees on the rows of positive weight. `y` holds class codes or numbers."""
 
     def __init__(self, table: Ranked, y: np.ndarray, weights: np.ndarray, growth: Growth) -> None:
-        self.rows = (weights > _NO_WEIGHT).nonzero()[0].astype(np.uint32)
+        self.rows = (weights > 0).nonzero()[0].astype(np.uint32)
         self.weights = weights[self.rows]
         self.growth, self.rules = growth, growth.rules(table, self.weights.sum())
         self.n_features, n_rows = len(table.ranks), len(self.rows)

@@ -7,6 +7,7 @@ from leastcost.engine.trees.tasks import TASKS, Work
 from leastcost.learners.trees.ranking import rank_numbers
 
 _RIDGE = 0.01
+_LARGEST = 1e150  # The square of a larger number would overflow.
 # With fewer rows than this for each feature, a plane separates them by chance.
 _ROWS_PER_FEATURE = 2
 
@@ -20,8 +21,9 @@ class Projector:
     def __init__(self, table: Ranked, y: np.ndarray, weights: np.ndarray, n_classes: int) -> None:
         self.y, self.n_classes = y, n_classes
         self.n_features, n_rows = table.columns.shape
-        self.numeric = np.flatnonzero(~table.nominal)
-        values = table.columns[self.numeric].T
+        too_large = (np.abs(table.columns) > _LARGEST).any(axis=1)
+        self.numeric = np.flatnonzero(~table.nominal & ~too_large)
+        values, weights = table.columns[self.numeric].T, weights / weights.sum()
         known = ~np.isnan(values)
         known_weight = np.maximum(weights @ known, 1e-300)
         self.means = weights @ np.where(known, values, 0) / known_weight

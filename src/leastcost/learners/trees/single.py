@@ -8,6 +8,7 @@ import numpy as np
 from leastcost.errors import InputError, listing
 from leastcost.learners.base import Regressor
 from leastcost.learners.trees.base import TreeLearner, TreeModel
+from leastcost.learners.trees.grower import Growth
 from leastcost.modelfile import stored
 from leastcost.tables.schema import Features
 
@@ -27,14 +28,14 @@ class ID3(TreeLearner):
     smoothing: float | str = 0
     prior: str = "uniform"
 
-    def _grown(self, features: Features, *arguments: Any, **named: Any) -> Any:
-        numeric = [column.name for column in features.schema.columns if column.kind != "text"]
+    def _growth(self, n_features: int) -> Growth:
+        numeric = [column.name for column in self.schema_.columns if column.kind != "text"]
         if numeric:
             raise InputError(
                 f"ID3 takes only categories, and these columns are numeric: {listing(numeric)}. "
                 "Leave them out, make them categories, or use C45 (--method c45)."
             )
-        return super()._grown(features, *arguments, **named)
+        return super()._growth(n_features)
 
 
 @stored("c45")
