@@ -38,6 +38,7 @@ SMALL = {
     "random_state": 0,
 }
 SMALL_BY_MODEL = {
+    "AdaBoost": {"n_estimators": 10},
     "GradientBoosting": {"n_estimators": 10, "learning_rate": 0.5},
     "GradientBoostingRegressor": {"n_estimators": 10, "learning_rate": 0.5},
 }

@@ -1,5 +1,6 @@
 """Learners know no costs and give probabilities."""
 
+from leastcost.learners.adaboost.learner import AdaBoost as AdaBoost
 from leastcost.learners.adapter import as_learner as as_learner
 from leastcost.learners.bagging import Bagging as Bagging
 from leastcost.learners.bagging import BaggingRegressor as BaggingRegressor

@@ -1,0 +1,59 @@
+"""AdaBoost without costs."""
+
+from dataclasses import KW_ONLY, dataclass
+from typing import Any
+
+import numpy as np
+
+from leastcost.learners.adaboost.committee import BoostsMembers, Committee
+from leastcost.learners.adaboost.rounds import Rule
+from leastcost.learners.base import Learner
+from leastcost.learners.pooling import softmax
+from leastcost.modelfile import check, stored
+from leastcost.tables.schema import Features
+
+
+@stored("adaboost")
+@dataclass(eq=False, repr=False)
+class AdaBoost(BoostsMembers, Learner):
+    """AdaBoost.M1 over any classifier: each member concentrates on the rows missed so far.
+
+    Boosting ends early at a member that is perfect or gets half the weight wrong. The
+    probabilities are a softmax of the votes, and need calibrating before costs are applied.
+
+    Parameters
+    ----------
+    estimator : the classifier to boost. By default, shallow trees on rows that are binned once.
+    n_estimators : the most rounds.
+    max_depth : of the built-in trees. By default stumps for two classes, and deeper for more.
+    criterion : "entropy" or "gini", for the built-in trees.
+    confidence_rated : whether a member votes with its lead in probability rather than with 1.
+    """
+
+    estimator: Any = None
+    n_estimators: int = 100
+    _: KW_ONLY
+    max_depth: int | None = None
+    criterion: str = "entropy"
+    confidence_rated: bool = False
+    n_jobs: int | None = None
+    random_state: Any = 0
+
+    @property
+    def estimator_weights_(self) -> np.ndarray:
+        """Each member's vote, which is ln((1 - e) / e) for a weighted error e."""
+        return 2 * self.committee_.alphas
+
+    def _fit(self, features: Features, y: np.ndarray, weights: np.ndarray) -> None:
+        if not weights.all():  # Rows without weight must not move the thresholds.
+            features, y, weights = features.take(weights > 0), y[weights > 0], weights[weights > 0]
+        self.committee_ = self._booster(features, y, weights.sum(), self._rng())(weights, Rule())
+
+    def _predict_proba(self, features: Features) -> np.ndarray:
+        votes = self.committee_.votes(features, self.n_jobs)
+        return votes if len(self.committee_.alphas) == 1 else softmax(2 * votes)
+
+    def _check_fitted_state(self) -> None:
+        super()._check_fitted_state()
+        check(isinstance(self.committee_, Committee), "AdaBoost has no members")
+        self.committee_.check_against(self)
