@@ -5,7 +5,7 @@ That works for any model, and sees an amount in a formula as it sees a risk.
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -30,6 +30,11 @@ _PROBES_PER_ROW = 0.5
 _PROBES = (3_000, 30_000)
 
 
+class _Probe(NamedTuple):
+    actions: np.ndarray
+    losses: np.ndarray | None
+
+
 @dataclass(frozen=True)
 class Trial:
     """Some rows, and the way to decide on them, given their cost columns and their features."""
@@ -49,6 +54,33 @@ class Trial:
         except InputError:  # A formula such as log(limit - balance) fails on mixed rows.
             return self.decide(self.table, features)
 
+    def probed(self, rows: np.ndarray, swaps: dict[str, np.ndarray]) -> list[_Probe]:
+        """The decisions on `rows`, and then with each named column taken from other rows.
+
+        They are made in one call, since a model's time for each call outweighs a few rows.
+        """
+        sources = np.tile(rows, (1 + len(swaps), 1))
+        whole, changed = self.take(sources.ravel()), {}
+        features, types = whole.features, self.features.schema.feature_types
+        for turn, (name, donors) in enumerate(swaps.items(), start=1):
+            mixed, own = sources.copy(), self.table.require(name, "which deciding reads")
+            mixed[turn] = donors
+            changed[own] = self.table.column(own).take(mixed.ravel())
+            for feature in np.flatnonzero([type.name == name for type in types]):
+                features.columns[feature] = self.features.columns[feature, mixed.ravel()]
+        if features.source is not None:
+            read = {name: changed[name] for name in features.source.names if name in changed}
+            features = replace(features, source=features.source.with_columns(read))
+        try:
+            made = self.decide(whole.table.with_columns(changed), features)
+        except InputError:  # As in `with_column`, and only for the columns that are to blame.
+            if len(swaps) > 1:
+                each = [self.probed(rows, {name: donors}) for name, donors in swaps.items()]
+                return [each[0][0], *(probe for _, probe in each)]
+            made = self.decide(whole.table, features)
+        losses, blocks = made.losses, row_blocks(sources.size, len(rows))
+        return [_Probe(made.actions[b], None if losses is None else losses[b]) for b in blocks]
+
 
 def measure_columns(
     trial: Trial,
@@ -65,16 +97,13 @@ def measure_columns(
     """
     n_probes = int(np.clip(_PROBES_PER_ROW * len(weights), *_PROBES)) // len(measured)
     rows, stand_for = _sample(_stakes(losses), weights, min(n_probes, len(weights)), rng)
-    sample, values = trial.take(rows), profile.values(trial.table, trial.features)
-    usual = sample.decide(sample.table, sample.features)
+    values, columns, worth = profile.values(trial.table, trial.features), list(profile.columns), {}
+    draws = [_sample(_rarity(columns[i], values[i]), weights, len(rows), rng) for i in measured]
+    swaps = {columns[i].name: donors for i, (donors, _) in zip(measured, draws, strict=True)}
+    usual, *changes = trial.probed(rows, swaps)
     regrets = losses[rows] - losses[rows, usual.actions][:, None]
-    columns, worth = list(profile.columns), {}
-    for position in measured:
-        column = columns[position]
-        donors, likelihood = _sample(_rarity(column, values[position]), weights, len(rows), rng)
-        donated = trial.table.column(trial.table.require(column.name, "")).take(donors)
-        changed = sample.with_column(column, donated)
-        regret = regrets[np.arange(len(rows)), changed.actions]
+    for position, (_, likelihood), changed in zip(measured, draws, changes, strict=True):
+        column, regret = columns[position], regrets[np.arange(len(rows)), changed.actions]
         worth[column.name] = max(0.0, float(np.mean(regret * stand_for * likelihood)))
         columns[position] = replace(column, influence=_movement(usual, changed))
     return replace(profile, columns=columns), dict(sorted(worth.items(), key=lambda pair: -pair[1]))
@@ -178,7 +207,7 @@ def _sample(
     return rows, mass[-1] / weights[odds > 0].sum() / odds[rows]
 
 
-def _movement(usual: Decisions, changed: Decisions) -> float:
+def _movement(usual: _Probe, changed: _Probe) -> float:
     if usual.losses is None or changed.losses is None:
         return float(np.mean(usual.actions != changed.actions))
     return float(np.ptp(changed.losses - usual.losses, axis=1).mean())
