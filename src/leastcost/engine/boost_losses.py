@@ -9,6 +9,7 @@ SQUARED = 0  # The target is a number.
 LOGISTIC = 1  # The target is 0 or 1, and the score is its log-odds.
 SOFTMAX = 2  # The targets indicate the class, and the scores are log-probabilities.
 EXPECTED_COST = 3  # The targets are each action's cost, and the softmax is a soft decision.
+SOFTENED_COST = 4  # The same less the decision's entropy, which keeps every action in play.
 
 
 @vector_helper
@@ -46,16 +47,23 @@ def fill_derivatives(
                 curvatures[output, row] = p * (one - p) * weights[row]
         return
 
+    # The entropy adds log(share) to each cost, and the scores differ from those by a constant.
+    softness = float32(loss == SOFTENED_COST)
     for row in range(n_rows):
         spare[row] = 0
     for output in range(n_outputs):
         for row in range(n_rows):
-            spare[row] += shares[output, row] * targets[output, row]
+            gradients[output, row] = targets[output, row] + softness * scores[output, row]
+            spare[row] += shares[output, row] * gradients[output, row]
     for output in range(n_outputs):
         for row in range(n_rows):
-            gradient = shares[output, row] * (targets[output, row] - spare[row]) * weights[row]
+            share = shares[output, row]
+            gradient = share * (gradients[output, row] - spare[row])
             # The true curvature changes sign and vanishes at even odds; this bounds its size.
-            gradients[output, row], curvatures[output, row] = gradient, abs(gradient)
+            curvatures[output, row] = (abs(gradient) + softness * share * (one - share)) * weights[
+                row
+            ]
+            gradients[output, row] = gradient * weights[row]
 
 
 @vector_helper

@@ -11,7 +11,7 @@ import numpy as np
 
 from leastcost import progress
 from leastcost.engine.bins import Binned
-from leastcost.engine.boost_losses import LOGISTIC, SOFTMAX, SQUARED
+from leastcost.engine.boost_losses import LOGISTIC, SOFTENED_COST, SOFTMAX, SQUARED
 from leastcost.engine.boost_rounds import BoostRules, boost
 from leastcost.engine.boost_trees import MAX_DEPTH, SymmetricTrees, add_scores
 from leastcost.engine.threads import parallel_map, row_blocks
@@ -152,4 +152,6 @@ def row_losses(loss: int, scores: np.ndarray, targets: np.ndarray) -> np.ndarray
     exponentials = np.exp(centred)
     if loss == SOFTMAX:
         return np.log(exponentials.sum(axis=0)) - (centred * targets).sum(axis=0)
+    if loss == SOFTENED_COST:
+        targets = targets + centred - np.log(exponentials.sum(axis=0))
     return (exponentials * targets).sum(axis=0) / exponentials.sum(axis=0)

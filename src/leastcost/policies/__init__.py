@@ -5,5 +5,27 @@ from leastcost.policies.decider import Decider
 from leastcost.policies.other_costs import cost_ranges, what_if
 from leastcost.policies.pruned import CostPrunedTree
 from leastcost.policies.selective_bayes import SelectiveBayes
+from leastcost.policies.trained.adaboost import CostAdaBoost
+from leastcost.policies.trained.boosting import CostBoosting
+from leastcost.policies.trained.metacost import MetaCost
+from leastcost.policies.trained.network import CostNetwork
+from leastcost.policies.trained.reweighting import Resampled, Weighted
+from leastcost.policies.trained.threshold import TunedThreshold
+from leastcost.policies.trained.vote import DecisionVote
 
-__all__ = ["CostPrunedTree", "Decider", "Policy", "SelectiveBayes", "cost_ranges", "what_if"]
+__all__ = [
+    "CostAdaBoost",
+    "CostBoosting",
+    "CostNetwork",
+    "CostPrunedTree",
+    "Decider",
+    "DecisionVote",
+    "MetaCost",
+    "Policy",
+    "Resampled",
+    "SelectiveBayes",
+    "TunedThreshold",
+    "Weighted",
+    "cost_ranges",
+    "what_if",
+]

@@ -95,7 +95,42 @@ _ROWS = [
     ),
     Method("stacking", "Any learners, combined on their held-out rows", "learners:Stacking"),
     Method("calibrated", "Any learner, with a choice of calibration", "learners:Calibrated"),
+    Method("adaboost", "AdaBoost.M1 over stumps or any learner", "learners:AdaBoost"),
     # Policies that train on the costs.
+    Method("weighted", "Any learner on rows weighted by cost", "policies:Weighted"),
+    Method("resampled", "Any learner on rows drawn by cost", "policies:Resampled"),
+    Method(
+        "costing",
+        "Any learner on rows kept by cost, without repeats",
+        "policies:Resampled",
+        preset={"sampling": "costing"},
+    ),
+    Method("metacost", "One learner on rows relabelled by a bagged one", "policies:MetaCost"),
+    Method("threshold", "The cheapest cut on any scorer's ROC hull", "policies:TunedThreshold"),
+    Method("vote", "A vote among the decisions of bagged trees", "policies:DecisionVote"),
+    *(
+        Method(
+            name.lower(),
+            f"AdaBoost with the cost rule of {name}",
+            "policies:CostAdaBoost",
+            preset={"rule": name.lower()},
+        )
+        for name in ("AdaCost", "CSB0", "CSB1", "CSB2", "SSTBoost")
+    ),
+    Method("cost-boosting", "Gradient boosting on expected cost", "policies:CostBoosting"),
+    Method(
+        "cost-logitboost",
+        "Cost-sensitive LogitBoost",
+        "policies:CostBoosting",
+        preset={"loss": "logit"},
+    ),
+    Method("cost-net", "A neural network with the costs in its error", "policies:CostNetwork"),
+    Method(
+        "cost-linear",
+        "A linear model on expected cost",
+        "policies:CostNetwork",
+        preset={"variant": "expected-cost", "hidden": 0},
+    ),
     Method(
         "selective-bayes",
         "Naive Bayes on the columns that lower the cost",
