@@ -59,6 +59,11 @@ def test_one_cost_for_every_outcome_is_one_slider_and_a_zero_is_none(jobs):
     assert {(v.action, v.outcomes) for v in levers} == {(0, (1,)), (1, (0, 1)), (2, (0,))}
 
 
+def test_a_formula_that_is_zero_in_every_row_has_no_slider(make_job):
+    costs = Costs.binary(positive="bad", negative="good", fp=1, fn=5, tp="0 * column_0")
+    assert len(levers_of(evidence_of(make_job(["good", "bad"], costs, 100).evaluate().trial))) == 2
+
+
 def test_the_capacity_curve_gives_what_other_limits_give(jobs):
     job = jobs["limited"]
     curve = capacity_curve(evidence_of(job.evaluate().trial), 1)

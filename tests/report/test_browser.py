@@ -155,7 +155,7 @@ def test_a_large_grid_lists_its_dearest_cells(visit, make_job):
     job = make_job(range(20), Costs.unit_errors(range(20)), 2_000)
     report = job.evaluate().report()
     page = visit(report.html)
-    assert page.locator("#ledger tbody tr").count() == 20
+    assert page.locator("#ledger tbody tr").count() == 10
     assert "every error costs 1" in page.inner_text(".costs")
     assert_shows(page, moved(page, report, job, {0: 4}), 0.001)
 

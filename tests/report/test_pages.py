@@ -28,7 +28,7 @@ def test_the_first_screen_has_the_verdict_the_saving_the_options_and_the_costs(j
         f"likely {result.saving_low:.2f} to {result.saving_high:.2f}",
         f"12,000 cases {result.saving * result.rows:,.0f} EUR likely {' to '.join(totals)}",
         f"The current rule the rule in column 'old_rule' costs {result.baseline_cost:.2f} EUR",
-        f"The model logistic costs {result.cost:.2f} EUR",
+        f"The model fitted by the method 'logistic' costs {result.cost:.2f} EUR",
         f"always choosing 'approve' costs {result.constant_cost:.2f} EUR",
         "Choosing 'review' costs 4 EUR whatever the outcome.",
     ]:

@@ -42,7 +42,7 @@ def intervals(
 def saving(interval: Interval, unit: str, like: float) -> Chart:
     return intervals(
         "The saving and its likely range",
-        "The verdict is to adopt only if the whole line lies above zero.",
+        "Adopt only if the whole line is above zero.",
         in_unit("Saving per case", unit),
         [("Saving", interval.estimate, interval)],
         like=like,
@@ -131,7 +131,7 @@ def of_curves(curves: Sequence[Curves]) -> dict[str, Chart]:
 
 def _roc(curves: Curves, alone: bool) -> Spec:
     roc, hull = curves.roc, curves.roc.hull()
-    working = [{"x": x, "y": y, "label": name} for name, (x, y) in curves.points.items()]
+    working = [{"x": x, "y": y, "label": f"chose {name}"} for name, (x, y) in curves.points.items()]
     area = [{"x": 0.97, "y": 0.07, "label": f"area {curves.area:.3f}"}]
     layers = [
         layer("line", _DIAGONAL, DASHED),

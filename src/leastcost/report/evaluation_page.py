@@ -18,7 +18,7 @@ from leastcost.report.sliders import sliders_of
 from leastcost.tables.labels import label_text
 
 _WIDEST_GRID = 12
-_MOST_LISTED = 20
+_MOST_LISTED = 10
 _MOST_COLUMNS = 10
 _LARGEST = 10
 
@@ -30,6 +30,10 @@ class Part(Protocol):
     def name(self) -> str: ...
     @property
     def rows(self) -> int: ...
+    @property
+    def cost(self) -> float: ...
+    @property
+    def baseline_cost(self) -> float: ...
     @property
     def saving(self) -> float: ...
 

@@ -40,11 +40,13 @@ class Lever:
 
 def levers_of(evidence: Evidence) -> list[Lever]:
     """A lever for every cost but the zeros, from the one with most money on it to the least."""
-    levers = []
+    levers, is_charged = [], evidence.cases.costs.any(axis=0)
     for action, cells in enumerate(zip(*evidence.costs.cells, strict=True)):
         everywhere = tuple(range(len(cells)))
         spans = [everywhere] if len(set(cells)) == 1 else [(k,) for k in everywhere]
-        levers += [Lever(action, span, cells[span[0]]) for span in spans if cells[span[0]] != 0]
+        levers += [
+            Lever(action, span, cells[span[0]]) for span in spans if is_charged[span, action].any()
+        ]
     # The baseline's money only breaks ties: a constant rule puts all of it on one action.
     own, rival = np.abs(evidence.of_model.money), np.abs(evidence.of_baseline.money)
     return sorted(levers, key=lambda v: [-m[v.outcomes, v.action].sum() for m in (own, rival)])

@@ -60,8 +60,9 @@ def of_evaluation(result: Evaluation) -> Report:
 
 
 def _headline(result: Evaluation, is_default: bool) -> Headline:
+    method = origin_of(result.trial.model).method
     options = [
-        Option("The model", origin_of(result.trial.model).method or "as fitted", result.cost),
+        Option("The model", f"fitted by the method {quoted(method)}", result.cost),
         Option(_BEST_CONSTANT, f"always choosing {quoted(result.constant)}", result.constant_cost),
     ]
     sentences = [result.sentence]
