@@ -9,6 +9,9 @@ def test_the_demo_shows_a_saving_on_both_problems(leastcost):
     assert text.count("This model is cheaper than") == 2
     assert "generated data" in text
     assert "illustrative costs" in text
+    page = Path("leastcost-demo.html").read_text(encoding="utf-8")
+    assert "Adopt the model" in page
+    assert "generated data" in page
 
 
 def test_its_files_never_replace_the_users_own(leastcost):

@@ -1,6 +1,7 @@
 """Rows that would decide alike, summed into bins, so that a page can move several costs at once."""
 
 from collections.abc import Sequence
+from functools import reduce
 from typing import NamedTuple
 
 import numpy as np
@@ -39,7 +40,7 @@ def bins_of(evidence: Evidence, levers: Sequence[Lever], most: int) -> list[Bins
         own = expected.take(rows, axis=0).T
         terms = np.array([*(own - own[action]), *(share[rows] for share in shares)])
         # A decision depends on the terms' proportions alone.
-        terms /= np.abs(terms).sum(axis=0).clip(np.finfo(float).tiny)
+        terms /= reduce(np.add, map(np.abs, terms)).clip(np.finfo(float).tiny)
         found.append(_summed(evidence, action, rows, terms, _alike(terms, most // len(filled))))
     return found
 

@@ -40,12 +40,14 @@ class Lever:
 
 def levers_of(evidence: Evidence) -> list[Lever]:
     """A lever for every cost but the zeros, from the one with most money on it to the least."""
-    levers, is_charged = [], evidence.cases.costs.any(axis=0)
+    levers, values = [], evidence.cases.costs
     for action, cells in enumerate(zip(*evidence.costs.cells, strict=True)):
         everywhere = tuple(range(len(cells)))
         spans = [everywhere] if len(set(cells)) == 1 else [(k,) for k in everywhere]
         levers += [
-            Lever(action, span, cells[span[0]]) for span in spans if is_charged[span, action].any()
+            Lever(action, span, cells[span[0]])
+            for span in spans
+            if values[:, span[0], action].any()
         ]
     # The baseline's money only breaks ties: a constant rule puts all of it on one action.
     own, rival = np.abs(evidence.of_model.money), np.abs(evidence.of_baseline.money)

@@ -21,16 +21,20 @@ _BEST_CONSTANT = "The best constant action"
 
 
 def evidence_of(trial: Trial) -> Evidence:
-    decisions = trial.decisions
-    can_decide_again = trial.model.takes_new_costs and decisions.switching is None
+    model, decisions, foreseen = trial.model, trial.decisions, None
+    if model.takes_new_costs and decisions.switching is None:
+        is_forecast = model.forecasts_.used_in(decisions.costs)
+        foreseen = (
+            model.foreseen(trial.table, decisions.costs) if is_forecast else trial.cases.costs
+        )
     return Evidence(
         cases=trial.cases,
         decisions=decisions,
         baseline=trial.baseline.actions,
         baseline_switching=trial.baseline.switching,
-        foreseen=trial.model.foreseen(trial.table, decisions.costs) if can_decide_again else None,
+        foreseen=foreseen,
         level=trial.level,
-        n_jobs=trial.model.n_jobs,
+        n_jobs=model.n_jobs,
     )
 
 
