@@ -96,9 +96,10 @@ def test_under_limits_one_slider_moves_at_a_time(visit, jobs):
     assert [s.input_value() for s in page.get_by_role("slider").all()] == ["12", "3", "12"]
 
 
-def test_a_cost_trained_model_is_only_charged_again(visit, make_job):
+@pytest.mark.parametrize("method", ["selective-bayes", "threshold:estimator=logistic"])
+def test_a_cost_trained_model_is_only_charged_again(visit, make_job, method):
     costs = Costs.binary(positive="bad", negative="good", fp=1, fn=5)
-    result = make_job(["good", "bad"], costs, 500, "selective-bayes").evaluate()
+    result = make_job(["good", "bad"], costs, 500, method).evaluate()
     page = visit(result.report().html)
     assert "new prices on the same decisions" in page.inner_text("#sliders")
     page.get_by_label("Choosing 'good' if 'bad'").press("End")

@@ -22,7 +22,8 @@ _BEST_CONSTANT = "The best constant action"
 
 def evidence_of(trial: Trial) -> Evidence:
     model, decisions, foreseen = trial.model, trial.decisions, None
-    if model.takes_new_costs and decisions.switching is None:
+    # The sliders take the least expected cost, which a tuned threshold or a vote does not.
+    if model.takes_new_costs and decisions.expected is not None and decisions.switching is None:
         is_forecast = model.forecasts_.used_in(decisions.costs)
         foreseen = (
             model.foreseen(trial.table, decisions.costs) if is_forecast else trial.cases.costs
