@@ -10,10 +10,10 @@ from leastcost.errors import require_choice, require_number
 from leastcost.evaluation.folds import Folds
 from leastcost.learners.adapter import check_members, new_member
 from leastcost.learners.base import Learner, Model, Regressor
-from leastcost.learners.trees.base import as_counts
 from leastcost.learners.trees.single import C45, CARTRegressor
 from leastcost.modelfile import check, stored
 from leastcost.tables.schema import Features
+from leastcost.tables.targets import as_counts
 
 # With fewer members, a row is out of bag for too few to stand in for the whole ensemble.
 _LEAST_FOR_OUT_OF_BAG = 30

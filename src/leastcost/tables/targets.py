@@ -84,6 +84,16 @@ def row_weights(sample_weight: Any, n_rows: int) -> np.ndarray:
     return weights
 
 
+def as_counts(weights: np.ndarray) -> np.ndarray:
+    """Weights count as rows. Those that average under 1, as shares do, are scaled up to that."""
+    n_rows = np.count_nonzero(weights)
+    if not n_rows:  # As in a fold of rows that all have no weight.
+        return np.ones(len(weights))
+    counts = weights / min(weights.sum() / n_rows, 1)
+    counts[counts < 1e-100] = 0  # A share of less could round to 0, and leave a node no weight.
+    return counts
+
+
 def _flat(values: Any) -> Any:
     """A single column, as scikit-learn accepts it, as a vector."""
     if isinstance(values, Column) or values is None:

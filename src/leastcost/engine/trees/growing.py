@@ -82,7 +82,7 @@ def grow(
         if rules.n_surrogates and table.has_gaps[feature]:
             add_surrogates(table, all_rules[1], parts, work, bins, search, candidates)
         divide(parts, work, table.columns)
-        if pooled:
+        if pooled:  # The branch that slivers share stays a leaf.
             work.tasks[work.used[TASKS] - 1].depth = rules.max_depth
 
 

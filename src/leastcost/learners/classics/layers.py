@@ -10,9 +10,9 @@ from leastcost.learners.base import Learner
 from leastcost.learners.classics.counting import parameter_bits
 from leastcost.learners.dense import DenseEncoding
 from leastcost.learners.pooling import class_probabilities
-from leastcost.learners.trees.base import as_counts
 from leastcost.modelfile import check, check_array, stored
 from leastcost.tables.schema import Features
+from leastcost.tables.targets import as_counts
 
 _ROWS_AT_ONCE = 16_384
 

@@ -13,9 +13,9 @@ from leastcost.learners.base import Learner
 from leastcost.learners.classics.counting import log_shares, parameter_bits
 from leastcost.learners.classics.likelihoods import LevelLikelihood, NumberLikelihood
 from leastcost.learners.pooling import softmax
-from leastcost.learners.trees.base import as_counts
 from leastcost.modelfile import check, check_array, stored
 from leastcost.tables.schema import Features
+from leastcost.tables.targets import as_counts
 
 Likelihood = LevelLikelihood | NumberLikelihood
 # The total loss of the training rows, given their held-out probabilities.

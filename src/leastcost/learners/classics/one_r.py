@@ -16,10 +16,10 @@ from leastcost.learners.classics.counting import (
     parameter_bits,
 )
 from leastcost.learners.cuts import midpoints
-from leastcost.learners.trees.base import as_counts
 from leastcost.learners.trees.outline import Line, Outline, threshold_words
 from leastcost.modelfile import check, check_array, stored
 from leastcost.tables.schema import Features
+from leastcost.tables.targets import as_counts
 
 # Sums of fractional weights differ by rounding, which must not break a tie between columns.
 _TIE = 1 - 1e-12

@@ -17,9 +17,9 @@ from leastcost.learners.classics.counting import (
 from leastcost.learners.cuts import equal_weight_starts, midpoints
 from leastcost.learners.dense import heaviest_levels
 from leastcost.learners.pooling import softmax
-from leastcost.learners.trees.base import as_counts
 from leastcost.modelfile import check, check_array, stored
 from leastcost.tables.schema import Features
+from leastcost.tables.targets import as_counts
 
 NO_PARENT = -1
 # A table grows with the product of two columns' states, and the search with the pairs of columns.

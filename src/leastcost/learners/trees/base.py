@@ -29,7 +29,7 @@ from leastcost.learners.trees.ranking import ranked
 from leastcost.learners.trees.tree import Tree
 from leastcost.modelfile import check
 from leastcost.tables.schema import Features
-from leastcost.tables.targets import complete_column
+from leastcost.tables.targets import as_counts, complete_column
 
 
 class TreeModel(Model):
@@ -257,16 +257,6 @@ def prior_weights(smoothing: float | str, prior: str, counts: np.ndarray) -> np.
     return (
         m * counts / counts.sum() if prior == "observed" else np.full(len(counts), m / len(counts))
     )
-
-
-def as_counts(weights: np.ndarray) -> np.ndarray:
-    """Weights count as rows. Those that average under 1, as shares do, are scaled up to that."""
-    n_rows = np.count_nonzero(weights)
-    if not n_rows:  # As in a fold of rows that all have no weight.
-        return np.ones(len(weights))
-    counts = weights / min(weights.sum() / n_rows, 1)
-    counts[counts < 1e-100] = 0  # A share of less could round to 0, and leave a node no weight.
-    return counts
 
 
 def _only(rows: np.ndarray, weights: np.ndarray) -> np.ndarray:

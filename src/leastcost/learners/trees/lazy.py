@@ -13,10 +13,11 @@ from leastcost.errors import require_choice, require_number
 from leastcost.evaluation.folds import Folds
 from leastcost.learners.bagging import bootstrap_counts, out_of_bag_serves
 from leastcost.learners.base import Learner
-from leastcost.learners.trees.base import as_counts, prior_weights
+from leastcost.learners.trees.base import prior_weights
 from leastcost.learners.trees.paths import exactly_summable, lazy_probabilities
 from leastcost.modelfile import check, check_array, stored
 from leastcost.tables.schema import Features
+from leastcost.tables.targets import as_counts
 
 _MOST_NODES = 10_000
 # Each query reads the whole table, so to ask every row would take quadratic time.
