@@ -4,6 +4,9 @@ pandas and NumPy input never passes through polars, whose threads do not survive
 """
 
 import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from dataclasses import dataclass, replace
 from datetime import date
 from decimal import Decimal
@@ -20,6 +23,8 @@ GAP = -1
 
 _FEW_LABELS = 8
 _SHORT = 2_000  # Below this many rows, Python is quicker than several calls to polars.
+
+_place_in_file: ContextVar[Callable[[int], int]] = ContextVar("place_in_file", default=int)
 
 
 @dataclass(frozen=True)
@@ -54,7 +59,7 @@ class Column:
 
     def row_number(self, position: Any) -> int:
         """The caller's number for a row, from 1, for messages."""
-        return int(position if self.rows is None else self.rows[position]) + 1
+        return row_number(position if self.rows is None else self.rows[position])
 
     def level_counts(self) -> np.ndarray:
         return np.bincount(self.values + 1, minlength=len(self.levels) + 1)[1:]
@@ -74,6 +79,21 @@ class Column:
     def recoded(self, new_codes: np.ndarray, gap: float) -> np.ndarray:
         """Each text cell replaced by its level's entry in `new_codes`, and each gap by `gap`."""
         return np.append(new_codes, np.array(gap, dtype=new_codes.dtype))[self.values]
+
+
+def row_number(position: Any) -> int:
+    """The number by which a message calls the row at this position of the caller's table."""
+    return int(_place_in_file.get()(int(position))) + 1
+
+
+@contextmanager
+def rows_placed(place_in_file: Callable[[int], int]) -> Iterator[None]:
+    """Within this block the table is a batch or a sample, and messages name its file's rows."""
+    token = _place_in_file.set(place_in_file)
+    try:
+        yield
+    finally:
+        _place_in_file.reset(token)
 
 
 def column_of(values: Any, name: str) -> Column:

@@ -11,6 +11,8 @@ from pathlib import Path
 
 from leastcost.errors import InputError
 
+GZIP_START = b"\x1f\x8b"
+
 _USUAL_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 
 
@@ -27,10 +29,17 @@ def read_bytes(path: str | os.PathLike[str]) -> bytes:
     """The bytes of a file, or of standard input for "-", unpacked if they are gzipped."""
     if not isinstance(path, str | os.PathLike):
         raise InputError(f"Give the path of a file, not a {type(path).__name__}.")
-    try:
+    with reading_faults():
         is_piped = str(path) == "-"
         data = sys.stdin.buffer.read() if is_piped else Path(path).expanduser().read_bytes()
-        return gzip.decompress(data) if data.startswith(b"\x1f\x8b") else data
+        return gzip.decompress(data) if data.startswith(GZIP_START) else data
+
+
+@contextmanager
+def reading_faults() -> Iterator[None]:
+    """Turn a failure to read or unpack a file into bad input."""
+    try:
+        yield
     except (EOFError, zlib.error, gzip.BadGzipFile):
         raise InputError("The gzipped file is damaged or cut short. Copy it again.") from None
     except OSError as error:

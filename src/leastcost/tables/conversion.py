@@ -15,7 +15,14 @@ from leastcost.errors import notify
 from leastcost.tables.column import Column, Kind, column_of
 from leastcost.tables.layout import PADDING
 from leastcost.tables.numerals import MOST_EXACT_DIGITS, evident_mark, is_number
-from leastcost.tables.spelling import UNKNOWN, Spelling, category_gaps, is_value_gap
+from leastcost.tables.spelling import (
+    DATE_ORDERS,
+    DECIMAL_MARKS,
+    UNKNOWN,
+    Spelling,
+    category_gaps,
+    is_value_gap,
+)
 from leastcost.tables.typing import (
     CLOCK,
     CellError,
@@ -37,6 +44,9 @@ class Plan:
     `verbatim` columns stay as written, as do `lenient` ones that cannot be typed. `given` is
     what the caller said, and binds; `trained` settles only what the table leaves open.
     `from_text` is false for formats with types of their own, whose cells need no cleaning.
+
+    For one batch of a larger table, `elsewhere` holds the spellings that columns showed in other
+    batches. While `more_may_show`, a column that is still open raises `Unsettled`.
     """
 
     kinds: Mapping[str, Kind] = field(default_factory=dict)
@@ -46,6 +56,12 @@ class Plan:
     given: Spelling = UNKNOWN
     trained: Spelling = UNKNOWN
     from_text: bool = True
+    elsewhere: Mapping[str, str] = field(default_factory=dict)
+    more_may_show: bool = False
+
+
+class Unsettled(Exception):
+    """A batch has a column with several readings. The argument is what its others showed."""
 
 
 @dataclass(frozen=True)
@@ -61,10 +77,17 @@ class _Open:
 Result = tuple[pl.Series | _Open, str]
 
 
-def typed_frame(text: pl.DataFrame, plan: Plan) -> tuple[pl.DataFrame, Spelling]:
-    """The frame with its text columns typed, and how it wrote its numbers and dates."""
+def typed_frame(text: pl.DataFrame, plan: Plan) -> tuple[pl.DataFrame, Spelling, dict[str, str]]:
+    """The frame with its text typed, and how it wrote numbers and dates, in all and by column."""
     results = [_typed(series, plan) for series in text]
-    shown = Spelling.shown_by(spelling for _, spelling in results)
+    by_column = {
+        name: spelling
+        for name, (_, spelling) in zip(text.columns, results, strict=True)
+        if spelling in DECIMAL_MARKS + DATE_ORDERS
+    }
+    if plan.more_may_show and any(isinstance(result, _Open) for result, _ in results):
+        raise Unsettled(by_column)
+    shown = Spelling.shown_by([*by_column.values(), *plan.elsewhere.values()])
     spelling = Spelling(
         plan.given.decimal or shown.decimal,
         plan.given.date_order or shown.date_order,
@@ -77,7 +100,7 @@ def typed_frame(text: pl.DataFrame, plan: Plan) -> tuple[pl.DataFrame, Spelling]
         _settled(result, spelling, trained) if isinstance(result, _Open) else result
         for result, _ in results
     ]
-    return pl.DataFrame([_without_missing(c, plan) for c in columns]), spelling
+    return pl.DataFrame([_without_missing(c, plan) for c in columns]), spelling, by_column
 
 
 def _typed(series: pl.Series, plan: Plan) -> Result:
@@ -97,7 +120,11 @@ def _typed(series: pl.Series, plan: Plan) -> Result:
     if name in plan.with_points:
         with_point = replace(plan.given, decimal=".")
         return _values(series, sample, kind, with_point, name in plan.lenient)[0], ""
-    return _values(series, sample, kind, plan.given, name in plan.lenient)
+    given = plan.given
+    if name in plan.elsewhere:
+        setting = "decimal" if plan.elsewhere[name] in DECIMAL_MARKS else "date_order"
+        given = replace(given, **{setting: plan.elsewhere[name]})  # type: ignore[arg-type]
+    return _values(series, sample, kind, given, name in plan.lenient)
 
 
 def _values(

@@ -29,10 +29,14 @@ _LINE = re.compile(rb"[^\r\n]*+(?:\r\n|\r|\n)|[^\r\n]+")
 
 @dataclass(frozen=True)
 class Delimited:
-    """UTF-8 text with a separator between its cells."""
+    """UTF-8 text with a separator between its cells.
+
+    For a piece of a file, it lacks `lines_before` lines between its header and its other rows.
+    """
 
     data: bytes
     separator: str
+    lines_before: int = 0
 
     @classmethod
     def of(cls, data: bytes, separator: str | None = None) -> "Delimited":
@@ -48,12 +52,16 @@ class Delimited:
         """The first rows, which show where the table starts."""
         return [row for row, _ in islice(self._records(), n_rows)]
 
+    def offset_of(self, row: int) -> int:
+        """Where a row starts in `data`."""
+        return max((end for _, end in islice(self._records(), row)), default=0)
+
     def body(self, start: int, width: int, numeric: Collection[int] = ()) -> Body:
         """The cells from row `start` on, in `width` columns.
 
         In a large file, those of the `numeric` columns that hold plain decimals come as numbers.
         """
-        offset = max((end for _, end in islice(self._records(), start)), default=0)
+        offset = self.offset_of(start)
         # Short rows under a very wide header would be filled out to far more than the file holds.
         if width > 100 and width * self.data.count(b"\n") > 20 * len(self.data) + 10**7:
             raise InputError(f"Most lines have far fewer cells than the header's {width:,}.")
@@ -62,7 +70,7 @@ class Delimited:
         for attempt in [decimals, {}] if decimals else [{}]:
             if (cells := self._regular(offset, width, attempt)) is not None:
                 return Body(cells, {})
-        return Body(*self._irregular(self.data[offset:], start, width))
+        return Body(*self._irregular(self.data[offset:], start + self.lines_before, width))
 
     def _decimals(self, start: int, numeric: Collection[int]) -> dict[str, str]:
         """The columns that start with decimal points, each with its spelling of a gap.

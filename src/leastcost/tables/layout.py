@@ -11,6 +11,7 @@ import numpy as np
 import polars as pl
 
 from leastcost.errors import InputError, listing, notify
+from leastcost.tables.column import row_number
 from leastcost.tables.numerals import evident_mark, is_number, numeral
 from leastcost.tables.options import Options
 from leastcost.tables.spelling import is_gap, is_value_gap
@@ -46,12 +47,27 @@ class Source(Protocol):
     def body(self, start: int, width: int, numeric: Collection[int] = ()) -> Body: ...
 
 
+class Place(NamedTuple):
+    """Where a piece of a file lies. `lines_before` counts those between the header and it."""
+
+    is_first: bool = True
+    is_last: bool = True
+    lines_before: int = 0
+
+
+WHOLE = Place()
+
+
 @dataclass(frozen=True)
 class Cells:
-    """A table as text, with each row's line in the file and each column's position there."""
+    """A table as text, with each row's line in the file and each column's position there.
+
+    `n_lines` counts the lines below the header, with those that were left out.
+    """
 
     text: pl.DataFrame
     lines: np.ndarray
+    n_lines: int
     positions: tuple[int, ...] = ()
 
     def row(self, position: int) -> Row:
@@ -65,24 +81,35 @@ class Cells:
         return replace(self, text=self.text.filter(kept), lines=self.lines[kept])
 
 
-def find_table(source: Source, options: Options, may_parse: Callable[[str], bool]) -> Cells:
-    """The table's cells under their column names. Nothing filled is left out without a word.
-
-    The source may parse the columns that `may_parse` accepts by name, if they are plain numbers.
-    """
+def head_of(source: Source, options: Options) -> tuple[list[Row], int]:
+    """The first rows, and how many of them come before the table's first case."""
     head = [_stripped(row) for row in source.head(_HEAD_ROWS)]
     if not any(map(any, head)):
         raise InputError("The file is empty, or has no table in its first 100 lines.")
     start = _find_header(head) + 1 if options.header_row is None else options.header_row
     if start > len(head):
         raise InputError(f"There is no header in row {start}: give one up to {len(head)}.")
+    return head, start
+
+
+def find_table(
+    source: Source, options: Options, may_parse: Callable[[str], bool], place: Place = WHOLE
+) -> Cells:
+    """The table's cells under their column names. Nothing filled is left out without a word.
+
+    The source may parse the columns that `may_parse` accepts by name, if they are plain numbers.
+    """
+    head, start = head_of(source, options)
     header = head[start - 1] if start else [""] * max(map(len, head))
     numeric = [position for position, name in enumerate(header) if name and may_parse(name)]
     text, short = source.body(start, max(len(header), 1), numeric)
-    cells = Cells(text, np.arange(start + 1, start + 1 + len(text)))
-    cells = _without_notes(cells.without(_blank_rows(text) + _repeats_of(header, text)))
-    cells = _without_totals(cells, options.totals)
-    _check_lengths(cells, header, {start + row + 1: length for row, length in short.items()})
+    first = start + place.lines_before + 1
+    cells = Cells(text, np.arange(first, first + len(text)), len(text))
+    cells = cells.without(_blank_rows(text) + _repeats_of(header, text))
+    cells = _without_totals(
+        _without_notes(cells) if place.is_last else cells, options.totals, place
+    )
+    _check_lengths(cells, header, {first + row: length for row, length in short.items()})
     if start and options.header_row is None:
         _check_under_header(cells)
         if any(map(any, head[: start - 1])):
@@ -215,21 +242,23 @@ def _is_out_of_place(note: Row, above: list[Row]) -> bool:
     return False
 
 
-def _without_totals(cells: Cells, choice: str | None) -> Cells:
-    rows = [] if choice == "keep" else _labelled_totals(cells) or _summed_last_row(cells)
+def _without_totals(cells: Cells, choice: str | None, piece: Place) -> Cells:
+    if choice == "keep":
+        return cells
+    rows = _labelled_totals(cells, piece) or _summed_last_row(cells, piece)
     if rows and choice is None:
         shown = [cell for cell in cells.row(rows[-1]) if cell][:4]
         raise InputError(
-            f"Line {cells.lines[rows[-1]]} (row {rows[-1] + 1}) looks like a totals row, not a "
-            f"case: {listing(shown)}. Give --totals drop to leave it out, or --totals keep."
+            f"Line {cells.lines[rows[-1]]} (row {row_number(rows[-1])}) looks like a totals row, "
+            f"not a case: {listing(shown)}. Give --totals drop to leave it out, or --totals keep."
         )
     return cells.without(rows)
 
 
-def _labelled_totals(cells: Cells) -> list[int]:
+def _labelled_totals(cells: Cells, piece: Place) -> list[int]:
     """Rows that start with a word such as Total, if one is at an end and it is no category."""
     end = len(cells.lines)
-    for position in [end - 1, end - 2, 0] if end > 1 else []:
+    for position in [end - 1, end - 2] * piece.is_last + [0] * piece.is_first if end > 1 else []:
         row = cells.row(position)
         place = next((i for i, cell in enumerate(row) if cell and not is_value(cell)), None)
         if place is not None and re.match(_TOTALS, row[place]):
@@ -240,22 +269,29 @@ def _labelled_totals(cells: Cells) -> list[int]:
     return []
 
 
-def _summed_last_row(cells: Cells) -> list[int]:
-    """A last row with blanks, whose every number is the sum of those above it."""
+def _summed_last_row(cells: Cells, piece: Place) -> list[int]:
+    """A last row with blanks, whose every number is the sum of those above it.
+
+    A large file's last piece lacks most of those, so there most numbers must dwarf their column.
+    """
     last = len(cells.lines) - 1
-    row = cells.row(last) if last > 2 else []
+    row = cells.row(last) if last > 2 and piece.is_last else []
     places = [place for place, cell in enumerate(row) if is_number(cell)]
     if all(row) or not places:
         return []
-    for place in places:
-        plain = cells.text.to_series(place)
-        if plain.dtype == pl.String:
-            mark = evident_mark(row) or "."
-            plain = plain.str.replace_all(f"[^-0-9{mark}]", "").str.replace(",", ".", literal=True)
-        numbers = plain.cast(pl.Float64, strict=False).fill_null(0).to_numpy()
-        if np.count_nonzero(numbers) < 4 or not np.isclose(numbers[:-1].sum(), numbers[-1]):
-            return []
-    return [last]
+    mark = evident_mark(row) or "."
+    columns = (_plain_numbers(cells.text.to_series(place), mark) for place in places)
+    if piece.is_first:
+        is_sum = all(np.count_nonzero(c) > 3 and np.isclose(c[:-1].sum(), c[-1]) for c in columns)
+    else:
+        is_sum = 2 * sum(abs(c[-1]) > 10 * np.abs(c[:-1]).max() > 0 for c in columns) > len(places)
+    return [last] if is_sum else []
+
+
+def _plain_numbers(column: pl.Series, mark: str) -> np.ndarray:
+    if column.dtype == pl.String:
+        column = column.str.replace_all(f"[^-0-9{mark}]", "").str.replace(",", ".", literal=True)
+    return column.cast(pl.Float64, strict=False).fill_null(0).to_numpy()
 
 
 def _check_lengths(cells: Cells, header: Row, short: dict[int, int]) -> None:

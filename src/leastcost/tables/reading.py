@@ -3,8 +3,9 @@
 import fnmatch
 import os
 import re
-from collections.abc import Callable, Collection
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Collection, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -18,7 +19,7 @@ from leastcost.tables.contents import as_utf8, faults_named, read_bytes
 from leastcost.tables.conversion import Plan, typed_frame
 from leastcost.tables.delimited import Delimited
 from leastcost.tables.labels import folded
-from leastcost.tables.layout import find_table
+from leastcost.tables.layout import WHOLE, Place, find_table
 from leastcost.tables.options import Options
 from leastcost.tables.schema import Schema
 from leastcost.tables.spelling import UNKNOWN, Spelling
@@ -39,16 +40,18 @@ class TableFile:
 
     `table` is `frame` with the file's way of writing numbers and dates, which `fit` stores.
     An ARFF file also has a default `target`, and may have row `weights`.
+    `spellings` holds the decimal mark or date order of each column that showed one.
     """
 
     frame: pl.DataFrame
     table: Table
     weights: np.ndarray | None = None
     target: str | None = None
+    spellings: Mapping[str, str] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
-class _Untyped:
+class Untyped:
     """What a format gives. Those with types of their own have no `lines`."""
 
     frame: pl.DataFrame
@@ -57,6 +60,45 @@ class _Untyped:
     with_points: Collection[str] = ()
     weights: np.ndarray | None = None
     target: str | None = None
+    n_lines: int = 0
+
+
+@dataclass(frozen=True)
+class Request:
+    """What a job asks of a file: the arguments of `read_file`, and for a batch those of `Plan`."""
+
+    options: Options
+    schema: Schema | None = None
+    used: Collection[str] | None = None
+    ignored: Collection[str] = ()
+    elsewhere: Mapping[str, str] = field(default_factory=dict)
+    more_may_show: bool = False
+
+    def typed(self, untyped: Untyped) -> TableFile:
+        _refuse_patterns(untyped.frame.columns)
+        untyped = replace(untyped, frame=_retyped_as_text(untyped.frame, self.options.types))
+        plan = _plan(untyped, self.options, self.schema, self.used, self.ignored)
+        plan = replace(plan, elsewhere=self.elsewhere, more_may_show=self.more_may_show)
+        try:
+            frame, spelling, spellings = typed_frame(untyped.frame, plan)
+        except CellError as error:
+            line = "" if untyped.lines is None else f"Line {untyped.lines[error.position]}. "
+            raise InputError(f"{line}{error}") from None
+        return TableFile(frame, Table(frame, spelling), untyped.weights, untyped.target, spellings)
+
+    def parsable(self) -> Callable[[str], bool]:
+        """Tells by its name whether a column's text can go, should it be plain numbers."""
+        stored = self.schema.columns if self.schema else ()
+        wanted = {folded(name) for name in [*(self.used or ()), *(c.name for c in stored)]}
+        barred = {folded(c.name) for c in stored if c.kind != "number"}
+        barred.update(map(folded, self.options.types))
+        barred.update(folded(name) for name, shown in self.elsewhere.items() if shown != ".")
+        wants_all = self.schema is None and self.used is None
+        return lambda name: (
+            not self.options.decimal
+            and folded(name) not in barred
+            and (wants_all or folded(name) in wanted)
+        )
 
 
 def read_table(path: str | os.PathLike[str], **options: Any) -> pl.DataFrame:
@@ -94,57 +136,42 @@ def read_file(
     from their values. If either is given, all others stay text as written.
     A fault in an `ignored` column is no error.
     """
-    settings = Options.of(options)
+    request = Request(Options.of(options), schema, used, ignored)
     with faults_named(path):
-        untyped = _read(path, settings, _parsable(settings, schema, used))
-        _refuse_patterns(untyped.frame.columns)
-        untyped = replace(untyped, frame=_retyped_as_text(untyped.frame, settings.types))
-        plan = _plan(untyped, settings, schema, used, ignored)
-        try:
-            frame, spelling = typed_frame(untyped.frame, plan)
-        except CellError as error:
-            line = "" if untyped.lines is None else f"Line {untyped.lines[error.position]}. "
-            raise InputError(f"{line}{error}") from None
-    return TableFile(frame, Table(frame, spelling), untyped.weights, untyped.target)
+        return request.typed(untyped_file(path, request))
 
 
-def _parsable(
-    options: Options, schema: Schema | None, used: Collection[str] | None
-) -> Callable[[str], bool]:
-    """Tells by its name whether a column's text can go, should it turn out to be plain numbers."""
-    stored = schema.columns if schema else ()
-    wanted = {folded(name) for name in [*(used or ()), *(column.name for column in stored)]}
-    barred = {folded(c.name) for c in stored if c.kind != "number"} | set(
-        map(folded, options.types)
-    )
-    wants_all = schema is None and used is None
-    return lambda name: (
-        not options.decimal and folded(name) not in barred and (wants_all or folded(name) in wanted)
-    )
-
-
-def _read(
-    path: str | os.PathLike[str], options: Options, may_parse: Callable[[str], bool]
-) -> _Untyped:
-    data = read_bytes(path)
+def untyped_file(path: str | os.PathLike[str], request: Request) -> Untyped:
+    """All of a file's cells, in whichever format it has."""
+    data, options = read_bytes(path), request.options
     if is_workbook(data):
-        return _from_cells(read_sheet(data, options.sheet), options, may_parse)
+        return untyped_cells(read_sheet(data, options.sheet), request)
     if options.sheet is not None:
         raise InputError("A sheet was named, but the file is no workbook. Leave out --sheet.")
-    if data.startswith(b"PAR1") and b"\0" in data[:4096]:
-        try:
-            return _Untyped(pl.read_parquet(data))
-        except (pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError):
-            raise InputError("The Parquet file is damaged or cut short. Copy it again.") from None
-    _refuse_other_formats(Path(path), data, options)
+    if is_parquet(data):
+        with parquet_faults():
+            return Untyped(pl.read_parquet(data))
+    refuse_other_formats(Path(path), data, options)
     data = as_utf8(data, options.encoding)
     if is_arff(data) or Path(path).suffix.lower() == ".arff":
         frame, weights = read_arff(data.decode())
-        return _Untyped(frame, weights=weights, target=frame.columns[-1])
-    return _from_cells(Delimited.of(data, options.separator), options, may_parse)
+        return Untyped(frame, weights=weights, target=frame.columns[-1])
+    return untyped_cells(Delimited.of(data, options.separator), request)
 
 
-def _refuse_other_formats(path: Path, data: bytes, options: Options) -> None:
+def is_parquet(start: bytes) -> bool:
+    return start.startswith(b"PAR1") and b"\0" in start[:4096]
+
+
+@contextmanager
+def parquet_faults() -> Iterator[None]:
+    try:
+        yield
+    except (pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError):
+        raise InputError("The Parquet file is damaged or cut short. Copy it again.") from None
+
+
+def refuse_other_formats(path: Path, data: bytes, options: Options) -> None:
     has_names = path.suffix in (".data", ".test") and path.with_suffix(".names").exists()
     if path.suffix == ".names" or (has_names and options.header_row is None):
         raise InputError(
@@ -162,14 +189,12 @@ def _refuse_patterns(names: list[str]) -> None:
             raise InputError(f"polars takes the column name {name!r} for a pattern. Rename it.")
 
 
-def _from_cells(
-    source: Delimited | Sheet, options: Options, may_parse: Callable[[str], bool]
-) -> _Untyped:
-    cells = find_table(source, options, may_parse)
+def untyped_cells(source: Delimited | Sheet, request: Request, place: Place = WHOLE) -> Untyped:
+    cells = find_table(source, request.options, request.parsable(), place)
     with_fractions = {c for _, c in source.fractions} if isinstance(source, Sheet) else ()
     places = zip(cells.text.columns, cells.positions, strict=True)
     with_points = {name for name, position in places if position in with_fractions}
-    return _Untyped(cells.text, cells.lines, source.separator, with_points)
+    return Untyped(cells.text, cells.lines, source.separator, with_points, n_lines=cells.n_lines)
 
 
 def _retyped_as_text(frame: pl.DataFrame, names: Collection[str]) -> pl.DataFrame:
@@ -186,7 +211,7 @@ def _retyped_as_text(frame: pl.DataFrame, names: Collection[str]) -> pl.DataFram
 
 
 def _plan(
-    untyped: _Untyped,
+    untyped: Untyped,
     options: Options,
     schema: Schema | None,
     used: Collection[str] | None,

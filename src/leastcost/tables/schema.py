@@ -1,5 +1,6 @@
 """The column types that a model was trained on, and the encoding of rows by those types."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -12,6 +13,8 @@ from leastcost.tables.table import Table
 from leastcost.tables.typing import as_kind, typed
 
 DATE_PARTS = ("day", "month", "day of month", "weekday", "hour")
+
+_MOST_UNSEEN_KEPT = 10_000
 
 
 @dataclass(frozen=True)
@@ -155,24 +158,50 @@ def _encoded(column: Column, stored: ColumnType, spelling: Spelling) -> np.ndarr
     if stored.kind == "date":
         return _date_parts(column.values)
     if column.levels == stored.levels:
+        notify(_Unseen(column.name, len(column.values)))  # Another batch may have some.
         return column.recoded(np.arange(len(stored.levels), dtype=np.float64), np.nan)
     positions = match_labels(column.levels, stored.levels)
-    if (positions == UNMATCHED).any():
-        _report_unseen(column, positions == UNMATCHED, spelling.missing)
+    _report_unseen(column, positions == UNMATCHED, spelling.missing)
     return column.recoded(np.where(positions == UNMATCHED, np.nan, positions), np.nan)
 
 
 def _report_unseen(column: Column, unseen: np.ndarray, missing: tuple[str, ...]) -> None:
-    counts = column.level_counts() * unseen
+    counts = column.level_counts() * unseen if unseen.any() else unseen
     for level in np.flatnonzero(counts).tolist():
         if is_gap(column.levels[level]) or column.levels[level] in missing:
             counts[level] = 0
-    if counts.any():
-        examples = listing(column.levels[level] for level in np.flatnonzero(counts))
-        notify(
-            f"Column {column.name!r} has a category never seen in training in {counts.sum():,} "
-            f"of {len(column.values):,} rows, treated as unknown: {examples}."
+    levels = [column.levels[level] for level in np.flatnonzero(counts)]
+    notify(_Unseen(column.name, len(column.values), int(counts.sum()), levels))
+
+
+@dataclass(frozen=True)
+class _Unseen:
+    """How many of a column's cells hold categories that training lacked, and which."""
+
+    name: str
+    n_rows: int
+    n_unseen: int = 0
+    levels: Sequence[str] = ()
+
+    @property
+    def subject(self) -> tuple[str, str]:
+        return "unseen", self.name
+
+    @property
+    def message(self) -> str:
+        if not self.n_unseen:
+            return ""
+        is_cut = len(self.levels) >= _MOST_UNSEEN_KEPT
+        examples = f"{listing(self.levels[:10])} and many more" if is_cut else listing(self.levels)
+        return (
+            f"Column {self.name!r} has a category never seen in training in {self.n_unseen:,} "
+            f"of {self.n_rows:,} rows, treated as unknown: {examples}."
         )
+
+    def __add__(self, other: "_Unseen") -> "_Unseen":
+        levels = sorted({*self.levels, *other.levels})[:_MOST_UNSEEN_KEPT]
+        totals = self.n_rows + other.n_rows, self.n_unseen + other.n_unseen
+        return _Unseen(self.name, *totals, levels)
 
 
 def _date_parts(days: np.ndarray) -> np.ndarray:

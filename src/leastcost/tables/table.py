@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from leastcost.errors import InputError, listing, suggestion
-from leastcost.tables.column import Column, column_of, is_instance
+from leastcost.tables.column import Column, column_of, is_instance, row_number
 from leastcost.tables.labels import folded, unique_positions
 from leastcost.tables.native import with_native_columns
 from leastcost.tables.spelling import UNKNOWN, Spelling
@@ -93,7 +93,7 @@ class Table:
 
     def row_number(self, position: Any) -> int:
         """The caller's number for a row in view, from 1, for messages."""
-        return int(position if self._rows is None else self._rows[position]) + 1
+        return row_number(position if self._rows is None else self._rows[position])
 
     @property
     def index(self) -> Any:
@@ -159,6 +159,11 @@ def _checked(data: Any) -> Any:
         return data
     if is_instance(data, "polars", "LazyFrame"):
         return data.collect()
+    if is_instance(data, "dask.dataframe", "DataFrame"):
+        raise InputError(
+            "The table is a Dask frame. Give it to leastcost.workflows.fit, decide or evaluate, "
+            "which take it partition by partition, or gather it first with .compute()."
+        )
     if hasattr(data, "toarray"):
         raise InputError("The table is a sparse matrix. Give a dense one, with X.toarray().")
     is_records = isinstance(data, list) and bool(data) and isinstance(data[0], Mapping)

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from leastcost.errors import InputError
-from leastcost.tables.column import Column, column_of
+from leastcost.tables.column import Column, column_of, row_number
 from leastcost.tables.typing import as_kind
 
 MAX_CLASSES = 200
@@ -75,12 +75,20 @@ def row_weights(sample_weight: Any, n_rows: int) -> np.ndarray:
     """Non-negative weights, which are all 1 if none are given."""
     if sample_weight is None:
         return np.ones(n_rows)
+    weights = some_row_weights(sample_weight, n_rows)
+    if not weights.any():
+        raise InputError("Every sample_weight is zero. Give some rows a positive weight.")
+    return weights
+
+
+def some_row_weights(sample_weight: Any, n_rows: int) -> np.ndarray:
+    """Non-negative weights for a batch of the rows, in which all may be zero."""
     weights = numbers_of(sample_weight, "sample_weight", n_rows)
     if (weights < 0).any():
         row = np.argmax(weights < 0)
-        raise InputError(f"sample_weight is {weights[row]:g} in row {row + 1}. Give 0 or more.")
-    if not weights.any():
-        raise InputError("Every sample_weight is zero. Give some rows a positive weight.")
+        raise InputError(
+            f"sample_weight is {weights[row]:g} in row {row_number(row)}. Give 0 or more."
+        )
     return weights
 
 

@@ -233,7 +233,10 @@ def _stray(
         counts = column.level_counts()[filled]
         faulty = min(map(np.isnan, parsed.values()), key=lambda unread: counts[unread].sum())
         what = "decimal mark" if kind == "number" else "order of day and month"
-        fault = f"does not fit the {what} " + ("that was given", "of other rows")[len(parsed) > 1]
+        fault = (
+            f"does not fit the {what} "
+            + ("that was given or that other rows have", "of other rows")[len(parsed) > 1]
+        )
     rows = np.isin(column.values, np.array(filled)[faulty])
     return CellError(
         f"{_cell(column, int(rows.argmax()))}, which {fault}"

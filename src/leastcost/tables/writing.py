@@ -1,18 +1,25 @@
 """Writing a table as CSV, Parquet or XLSX, in which no text can become a formula."""
 
+import gzip
 import io
 import os
+import shutil
 import sys
+import tempfile
+from collections.abc import Iterable
 from pathlib import Path
+from typing import Any, NamedTuple
 
 import polars as pl
 
 from leastcost.errors import InputError
 from leastcost.tables.atomic import replacing
+from leastcost.tables.joining import stacked
 
 FORMATS = (".csv", ".tsv", ".csv.gz", ".tsv.gz", ".parquet", ".xlsx")
 
 _SHEET_ROWS, _SHEET_COLUMNS, _CELL_LENGTH = 1_048_575, 16_384, 32_767
+_GZIP_LEVEL = 3
 _FORMULA_START = r"^\s*[-=+@]"
 _PLAIN_NUMBER = r"^[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?$"
 
@@ -26,27 +33,83 @@ def output_format(path: str | os.PathLike[str]) -> str:
     raise InputError(f"Cannot tell how to write {path}. End its name in {', '.join(FORMATS)}.")
 
 
+class Encoded(NamedTuple):
+    """Some rows, ready for their file. A workbook's are still a frame."""
+
+    header: bytes
+    body: bytes | pl.DataFrame
+
+
 def write_table(frame: pl.DataFrame, path: str | os.PathLike[str]) -> None:
     """Write a frame atomically, in the format that the path's ending names."""
+    write_batches([encoded(frame, output_format(path))], path)
+
+
+def encoded(frame: pl.DataFrame, ending: str) -> Encoded:
+    """The slow part of writing, which any thread or machine can do for its own rows."""
+    if ending == ".xlsx":
+        return Encoded(b"", _flat(frame))
+    contents = io.BytesIO()
+    if ending == ".parquet":
+        frame.write_parquet(contents)
+        return Encoded(b"", contents.getvalue())
+    frame, separator = _for_spreadsheets(_flat(frame)), "\t" if ending.startswith(".tsv") else ","
+    frame.write_csv(contents, separator=separator, include_header=False)
+    parts = frame.clear().write_csv(separator=separator).encode(), contents.getvalue()
+    if ending.endswith(".gz"):  # Gzipped parts can be joined end to end.
+        return Encoded(*(gzip.compress(part, _GZIP_LEVEL, mtime=0) for part in parts))
+    return Encoded(*parts)
+
+
+def write_batches(batches: Iterable[Encoded], path: str | os.PathLike[str]) -> None:
+    """Write batches as they come. The file appears only once the last is in it."""
     ending = output_format(path)
-    if ending != ".parquet":
-        frame = _flat(frame)
     if str(path) == "-":
         sys.stdout.flush()
-        sys.stdout.buffer.write(_as_csv(frame, ",").encode())
+        _write_text(batches, sys.stdout.buffer)
         sys.stdout.buffer.flush()
         return
-    with replacing(path) as temporary, temporary.open("wb") as file:
-        if ending == ".xlsx":
-            file.write(_as_workbook(frame))
+    with replacing(path) as temporary:
+        if ending == ".parquet":
+            _write_parquet(batches, temporary)
+        elif ending == ".xlsx":
+            temporary.write_bytes(_as_workbook(_sheet_rows(batches)))
+        else:
+            with temporary.open("wb") as file:
+                _write_text(batches, file)
+
+
+def _write_text(batches: Iterable[Encoded], file: Any) -> None:
+    for number, (header, body) in enumerate(batches):
+        file.writelines([body] if number else [header, body])
+
+
+def _write_parquet(batches: Iterable[Any], path: Path) -> None:
+    """polars cannot append to Parquet, but it can join files without loading them."""
+    with tempfile.TemporaryDirectory(".partial", ".", path.parent) as folder:
+        parts = []
+        for number, batch in enumerate(batches):
+            parts.append(Path(folder, str(number)))
+            parts[-1].write_bytes(batch.body)
+        if len(parts) == 1:
+            shutil.copyfile(parts[0], path)
             return
+        scans = [pl.scan_parquet(part, glob=False, hive_partitioning=False) for part in parts]
         try:
-            if ending == ".parquet":
-                frame.write_parquet(file)
-            else:
-                _write_csv(frame, file, ending)
+            with path.open("wb") as file:
+                stacked(scans).sink_parquet(file)
         except pl.exceptions.ComputeError as error:  # How polars reports a full disk.
             raise OSError(str(error)) from error
+
+
+def _sheet_rows(batches: Iterable[Any]) -> pl.DataFrame:
+    """The rows, or enough of them to show that they are too many."""
+    frames = []
+    for batch in batches:
+        frames.append(batch.body)
+        if sum(map(len, frames)) > _SHEET_ROWS:
+            break
+    return stacked(frames)
 
 
 def _flat(frame: pl.DataFrame) -> pl.DataFrame:
@@ -77,18 +140,6 @@ def _for_spreadsheets(frame: pl.DataFrame) -> pl.DataFrame:
     return pl.DataFrame(dict(zip(names, columns, strict=True)))
 
 
-def _as_csv(frame: pl.DataFrame, separator: str) -> str:
-    return _for_spreadsheets(frame).write_csv(separator=separator)
-
-
-def _write_csv(frame: pl.DataFrame, file: io.BufferedWriter, ending: str) -> None:
-    _for_spreadsheets(frame).write_csv(
-        file,
-        separator="\t" if ending.startswith(".tsv") else ",",
-        compression="gzip" if ending.endswith(".gz") else "uncompressed",
-    )
-
-
 def _as_workbook(frame: pl.DataFrame) -> bytes:
     from xlsxwriter import Workbook
 
@@ -98,7 +149,7 @@ def _as_workbook(frame: pl.DataFrame) -> bytes:
     if len(frame) > _SHEET_ROWS or frame.width > _SHEET_COLUMNS or too_long:
         raise InputError(
             f"A sheet holds {_SHEET_ROWS:,} rows, {_SHEET_COLUMNS:,} columns and {_CELL_LENGTH:,} "
-            f"characters in a cell, too few for these {len(frame):,} rows. Write CSV or Parquet."
+            f"characters in a cell, too few for this table. Write CSV or Parquet."
         )
     contents = io.BytesIO()
     book = Workbook(
