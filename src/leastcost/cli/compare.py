@@ -78,6 +78,7 @@ def compare(
     calibration: options.Calibration = True,
     numeric: options.Numeric = None,
     jobs: options.Jobs = None,
+    scheduler: options.Scheduler = None,
     seed: options.Seed = 0,
     report: options.Report = None,
     json: options.Json = False,
@@ -106,6 +107,7 @@ def compare(
         "calibrate": calibration,
         "numeric": numeric,
         "n_jobs": jobs,
+        "scheduler": scheduler,
         "random_state": seed,
         "reading": reading,
     }

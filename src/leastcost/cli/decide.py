@@ -45,6 +45,7 @@ def decide(
     transitions: options.Transitions = None,
     switching: options.Switching = None,
     past_only: options.PastOnly = False,
+    scheduler: options.Scheduler = None,
     trust: options.Trust = False,
     as_json: options.Json = False,
     reading: Reading,
@@ -71,6 +72,7 @@ def decide(
             sequences=options.parse_sequences(sequence, transitions, switching, past_only),
             trust=trust,
             reading=reading,
+            scheduler=scheduler,
         )
     if as_json:
         return print_json(decided)

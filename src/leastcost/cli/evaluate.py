@@ -51,6 +51,7 @@ def evaluate(
     switching: options.Switching = None,
     past_only: options.PastOnly = False,
     report: options.Report = None,
+    scheduler: options.Scheduler = None,
     trust: options.Trust = False,
     as_json: options.Json = False,
     reading: Reading,
@@ -76,6 +77,7 @@ def evaluate(
             report=report,
             trust=trust,
             reading=reading,
+            scheduler=scheduler,
         )
     if as_json:
         print_json(result)

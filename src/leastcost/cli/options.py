@@ -20,7 +20,9 @@ def output_option(metavar: str, help: str) -> Any:
 Data = Annotated[
     Path,
     typer.Argument(
-        metavar="DATA", help="A CSV, TSV, Excel, Parquet or ARFF file, or - for standard input."
+        metavar="DATA",
+        help="A CSV, TSV, Excel, Parquet or ARFF file, a folder or quoted pattern of them, or - "
+        "for standard input.",
     ),
 ]
 ModelFile = Annotated[Path, typer.Argument(metavar="MODEL", help="A model file written by fit.")]
@@ -111,6 +113,10 @@ Numeric = Annotated[
 ]
 Jobs = Annotated[
     int | None, typer.Option("--jobs", metavar="N", help="Threads to use. All cores by default.")
+]
+Scheduler = Annotated[
+    str | None,
+    typer.Option("--scheduler", metavar="ADDRESS", help="Share the work on this Dask cluster."),
 ]
 Seed = Annotated[
     int,

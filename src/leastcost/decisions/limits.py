@@ -4,6 +4,7 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
+from functools import reduce
 from numbers import Real
 from typing import Any
 
@@ -122,13 +123,23 @@ def groups_of(per: Any, table: Table | None, n_rows: int) -> Column:
         return _tidied(complete_column(per, "per", n_rows))
     if table is None:
         raise InputError(f"per names the column {listing(names)}. Give data=.")
-    found = [table.require(name, "by which the limits are counted") for name in names]
-    columns = [_tidied(complete_column(table.column(name), name, n_rows)) for name in found]
-    if len(columns) == 1:
-        return columns[0]
-    pairs, codes = np.unique([column.values for column in columns], axis=1, return_inverse=True)
-    levels = [", ".join(c.levels[i] for c, i in zip(columns, p, strict=True)) for p in pairs.T]
-    return Column("per", "text", codes.ravel().astype(np.int32), tuple(levels))
+    columns = [_tidied(group_labels(name, table, n_rows)) for name in names]
+    return reduce(_crossed, columns)
+
+
+def _crossed(first: Column, second: Column) -> Column:
+    """The pairs of levels that occur together."""
+    width = len(second.levels)
+    keys = first.values * np.int64(width) + second.values
+    pairs = np.unique(keys)
+    levels = [f"{first.levels[p // width]}, {second.levels[p % width]}" for p in pairs.tolist()]
+    return Column("per", "text", np.searchsorted(pairs, keys).astype(np.int32), tuple(levels))
+
+
+def group_labels(name: str, table: Table, n_rows: int | None = None) -> Column:
+    """A column by which limits are counted, as text without gaps."""
+    found = table.require(name, "by which the limits are counted")
+    return complete_column(table.column(found), found, n_rows).as_text()
 
 
 def _are_names(per: Any, table: Table | None, n_rows: int) -> bool:

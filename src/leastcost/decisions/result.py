@@ -1,5 +1,6 @@
 """Decisions for a batch of rows, as arrays and as the caller's kind of frame."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -35,6 +36,18 @@ class Decisions:
     allocation: Allocation | None = None
     states: np.ndarray | None = None
     switching: np.ndarray | None = None
+
+    @classmethod
+    def joined(cls, parts: Sequence["Decisions"]) -> "Decisions":
+        """The decisions on batches of one table, end to end, before any limits."""
+        if len(parts) == 1:
+            return parts[0]
+        by_row: dict[str, Any] = {
+            name: np.concatenate([getattr(part, name) for part in parts])
+            for name, values in vars(parts[0]).items()
+            if isinstance(values, np.ndarray) and name != "action_labels"
+        }
+        return replace(parts[0], **by_row)
 
     @property
     def labels(self) -> np.ndarray:

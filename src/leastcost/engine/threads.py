@@ -59,6 +59,16 @@ def parallel_map(
         return _map(counted, work, n_jobs)
 
 
+@contextmanager
+def one_thread() -> Iterator[None]:
+    """Start no threads within this block, as in a pool's worker, since another pool runs it."""
+    token = _abandoned.set(Event())
+    try:
+        yield
+    finally:
+        _abandoned.reset(token)
+
+
 class _OneBlasThread:
     """Holds BLAS to one thread, so that `n_jobs` alone sets the load and sums keep their order.
 
@@ -113,13 +123,14 @@ def _map(function: Callable[[Item], Result], work: list[Item], n_jobs: int | Non
     context.run(_abandoned.set, abandoned)
     pool = ThreadPoolExecutor(threads)
     try:
-        return [_awaited(job) for job in [pool.submit(context.copy().run, run, x) for x in work]]
+        return [awaited(job) for job in [pool.submit(context.copy().run, run, x) for x in work]]
     finally:
         abandoned.set()
         pool.shutdown(cancel_futures=True)
 
 
-def _awaited(job: Future[Result]) -> Result:
+def awaited(job: Future[Result]) -> Result:
+    """A job's result."""
     # polars makes system calls resume after a signal, so an unbounded wait would sit out Ctrl-C.
     while not job.done():
         wait([job], timeout=0.1)

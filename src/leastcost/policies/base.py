@@ -1,6 +1,5 @@
 """What every policy shares: safe columns, costs by label, limits, reasons, scoring and saving."""
 
-import warnings
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import partial
@@ -13,9 +12,9 @@ from leastcost.decisions.base_rates import rates_of, reweighted
 from leastcost.decisions.probabilities import require_costs
 from leastcost.decisions.result import Decisions, action_labels
 from leastcost.decisions.sequences import Chain, Sequences
-from leastcost.errors import InputError, Notice, listing, require_number
+from leastcost.errors import InputError, listing, notices_held, require_number
 from leastcost.modelfile import check
-from leastcost.policies.fingerprint import Fingerprint
+from leastcost.policies.fingerprint import Fingerprint, row_hashes
 from leastcost.policies.fitting import CostedModel
 from leastcost.policies.influence import DEFAULT_REASONS, SHORTLIST, Trial, reason_columns
 from leastcost.policies.leaks import refuse_giveaways
@@ -187,14 +186,22 @@ class Policy(CostedModel):
 
     def training_share(self, X: Any, y: Any) -> float:
         """1 for the training table, or else about what share of these rows it was trained on."""
-        table = self._table(X)
+        return self.training_share_of(self.row_hashes(X, y))
+
+    def training_share_of(self, hashes: np.ndarray) -> float:
+        """The `training_share` of the rows that have these `row_hashes`."""
         if self.fingerprint_ is None:
             raise _not_summarised("cannot recognise its training rows")
+        return self.fingerprint_.share_in(hashes)
+
+    def row_hashes(self, X: Any, y: Any) -> np.ndarray:
+        """A number for each row, by which the model can tell whether it was trained on it."""
+        table = self._table(X)
         classes = np.full(len(self.costs_.outcomes), len(self.classes_))
         classes[self.outcomes_] = np.arange(len(self.classes_))
         codes = classes[self.costs_.outcome_codes(y, len(table))]
-        with warnings.catch_warnings(action="ignore", category=Notice):  # Deciding says the same.
-            return self.fingerprint_.share_in(self._encoded(table), codes)
+        with notices_held():  # Deciding says the same.
+            return row_hashes(self._encoded(table), codes)
 
     def foreseen(self, X: Any, costs: Costs | None = None) -> np.ndarray:
         """The costs that deciding uses, as (rows or 1, outcomes, actions), with any forecasts."""
@@ -241,8 +248,8 @@ class Policy(CostedModel):
                 "In a sequence a decision rests on other rows too, so its own columns are not its "
                 "reasons. Ask for reasons or for sequences."
             )
-        rates = None if decisions.base_rates is self.base_rates_ else decisions.base_rates
-        with warnings.catch_warnings(action="ignore", category=Notice):  # Deciding said the same.
+        rates = None if decisions.base_rates == self.base_rates_ else decisions.base_rates
+        with notices_held():  # Deciding said the same.
             profile = self.profile_.of_columns(self.columns_read(decisions.costs), table)
             trial = self._trial(table, self._encoded(table), decisions.costs, rates)
             return reason_columns(trial, profile, self._rates_in(decisions), decisions, count)
@@ -252,7 +259,7 @@ class Policy(CostedModel):
 
     def _rates_in(self, decisions: Decisions) -> np.ndarray:
         """Each class's rate among the rows decided on."""
-        if decisions.base_rates is None or decisions.base_rates is self.base_rates_:
+        if decisions.base_rates is None or decisions.base_rates == self.base_rates_:
             return self.rates_
         return np.array(list(decisions.base_rates.values()))[self._outcomes(decisions.costs)]
 

@@ -51,6 +51,22 @@ class Decider(Policy):
         features = self._encoded(self._table(X))
         return self._probabilities(features)
 
+    def rate_evidence(self, X: Any) -> np.ndarray:
+        """What each row says of the base rates. Batches of it can be joined end to end."""
+        table = self._table(X)
+        return self._rate_evidence(table, self._encoded(table))
+
+    def estimated_rates(self, evidence: np.ndarray, costs: Costs | None = None) -> dict[Any, float]:
+        """The base rates among the rows that gave this `rate_evidence`, with a notice of them."""
+        costs = self._costs(costs)
+        usual = self._by_outcome(self.rates_, costs)
+        return reported_estimate(self._by_outcome(evidence, costs, axis=1), costs.outcomes, usual)
+
+    def _rate_evidence(self, table: Table, features: Features) -> np.ndarray:
+        if self.profile_ is not None:
+            features = self.profile_.backdated(table, features)
+        return self._probabilities(features)
+
     def _train(self, training: Training) -> np.ndarray | None:
         self.learner_ = learner = training.learner(self._unfitted_learner())
         self.learned_rates_ = self.trained_rates_
@@ -92,10 +108,8 @@ class Decider(Policy):
     ) -> Decisions:
         foreseen = self.forecasts_.foreseen(costs, self._outcomes(costs), table, features)
         rates = self._by_outcome(self.rates_, costs)
-        if asks_for_estimate(base_rates) and self.profile_ is not None and chain is None:
-            as_if_then = self._probabilities(self.profile_.backdated(table, features))
-            by_outcome = self._by_outcome(as_if_then, costs, axis=1)
-            base_rates = reported_estimate(by_outcome, costs.outcomes, rates)
+        if asks_for_estimate(base_rates) and chain is None:
+            base_rates = self.estimated_rates(self._rate_evidence(table, features), costs)
         decisions = bayes_decisions(
             self._by_outcome(self._probabilities(features), costs, axis=1),
             self._by_outcome(foreseen, costs, axis=1),

@@ -27,14 +27,13 @@ class Fingerprint:
 
     @classmethod
     def of(cls, features: Features, y: np.ndarray) -> "Fingerprint":
-        hashes = _row_hashes(features, y)
+        hashes = row_hashes(features, y)
         distinct, counts = np.unique(hashes, return_counts=True)
         repeated = float(counts[counts > 1].sum() / len(hashes))
         return cls(int(hashes.sum(dtype=np.uint64)), distinct[:_SAMPLE_SIZE].copy(), repeated)
 
-    def share_in(self, features: Features, y: np.ndarray) -> float:
+    def share_in(self, hashes: np.ndarray) -> float:
         """1 for the training table; otherwise the share of rows from it, or 0 if within chance."""
-        hashes = _row_hashes(features, y)
         if int(hashes.sum(dtype=np.uint64)) == self.total:
             return 1.0
         if len(self.sample) == _SAMPLE_SIZE:
@@ -51,7 +50,7 @@ class Fingerprint:
         check(len(self.sample) and 0 <= self.repeated <= 1, "bad fingerprint")
 
 
-def _row_hashes(features: Features, y: np.ndarray) -> np.ndarray:
+def row_hashes(features: Features, y: np.ndarray) -> np.ndarray:
     """Numbers are hashed as float32, since text formats keep fewer digits than a float64 has."""
     hashes = y.astype(np.uint64) + np.uint64(1)
     with np.errstate(over="ignore"):

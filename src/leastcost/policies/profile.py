@@ -1,6 +1,7 @@
 """How each column was distributed in training, in a few bins, and whether a batch has moved."""
 
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 from scipy.special import xlogy
@@ -8,6 +9,7 @@ from scipy.special import xlogy
 from leastcost.costs.words import percent
 from leastcost.errors import notify
 from leastcost.modelfile import check, check_array, stored
+from leastcost.policies.fingerprint import row_hashes
 from leastcost.tables.column import GAP, Column
 from leastcost.tables.labels import UNMATCHED, match_labels
 from leastcost.tables.schema import ColumnType, Features, Schema
@@ -22,7 +24,6 @@ _ROWS_FOR_EDGES = 20_000
 # Edges lie just off the values, which may come back rounded to float32.
 _SLACK = 1e-6
 _SURELY_SHORTLISTED = 1e300
-_GOLDEN_RATIO = (1 + 5**0.5) / 2  # Its multiples spread evenly over any run of rows.
 
 # A column has moved if some share has changed by this much, and by more than chance allows.
 _FAR = 0.1
@@ -131,7 +132,8 @@ class Profile:
 
         Estimating base rates assumes that only the rates have changed, but dates always have.
         """
-        turns = np.arange(len(table)) * _GOLDEN_RATIO % 1
+        # By the row's values and not its position, which would depend on its batch.
+        turns = row_hashes(features, np.zeros(len(table), np.uint8)) / 2**32
         for column, days in zip(features.schema.columns, by_column(features), strict=True):
             if column.kind == "date":
                 profile = self.of_columns([column.name]).columns[0]
@@ -143,29 +145,56 @@ class Profile:
 
     def report_drift(self, table: Table, features: Features, rates: np.ndarray) -> None:
         """Issue a notice if columns have moved far, given the classes' rates in these rows."""
-        if len(table) < _FEWEST_ROWS:
-            return
-        n_trained = 1 / (rates**2 / np.maximum(self.class_rows, 1)).sum()
-        n_tests = sum(column.shares.shape[1] for column in self.columns)
-        bar = np.log(2 * n_tests / _FALSE_ALARMS)
-        changes = [
-            _change(column, values, rates @ column.shares, n_trained, bar)
+        counts = [
+            np.bincount(column.bins(values), minlength=column.shares.shape[1])
             for column, values in zip(self.columns, self.values(table, features), strict=True)
-            if column.type.kind != "date"  # Dates always move on.
         ]
-        moved = [words for _, words in sorted(filter(None, changes), reverse=True)]
-        if moved:
-            more = len(moved) - _MOST_REPORTED
-            notify(
-                "These rows have moved far from the training data: "
-                + "; ".join(moved[:_MOST_REPORTED] + [f"and {more:,} more columns"] * (more > 0))
-                + ". Check the units and the source, or fit again on recent rows."
-            )
+        notify(_Drift(self, rates, len(table), counts))
 
     def check_loaded(self) -> None:
         check_array(self.class_rows, np.float64, (None,), within=(0, np.inf))
         sizes = {len(c.shares) if isinstance(c, ColumnProfile) else -1 for c in self.columns}
         check(sizes == {len(self.class_rows)}, "bad profile")
+
+
+@dataclass(frozen=True)
+class _Drift:
+    """How many of some new rows fall in each bin of each of a profile's columns."""
+
+    profile: Profile
+    rates: np.ndarray
+    n_rows: int
+    counts: list[np.ndarray]
+
+    @property
+    def subject(self) -> tuple[Any, ...]:
+        """Models that decide the same rows each have their own bins."""
+        return "drift", *(column.shares.tobytes() for column in self.profile.columns)
+
+    @property
+    def message(self) -> str:
+        if self.n_rows < _FEWEST_ROWS:
+            return ""
+        n_trained = 1 / (self.rates**2 / np.maximum(self.profile.class_rows, 1)).sum()
+        bar = np.log(2 * sum(map(len, self.counts)) / _FALSE_ALARMS)
+        changes = [
+            _change(column, counts, self.rates @ column.shares, n_trained, bar)
+            for column, counts in zip(self.profile.columns, self.counts, strict=True)
+            if column.type.kind != "date"  # Dates always move on.
+        ]
+        moved = [words for _, words in sorted(filter(None, changes), reverse=True)]
+        if not moved:
+            return ""
+        more = len(moved) - _MOST_REPORTED
+        return (
+            "These rows have moved far from the training data: "
+            + "; ".join(moved[:_MOST_REPORTED] + [f"and {more:,} more columns"] * (more > 0))
+            + ". Check the units and the source, or fit again on recent rows."
+        )
+
+    def __add__(self, other: "_Drift") -> "_Drift":
+        counts = [own + more for own, more in zip(self.counts, other.counts, strict=True)]
+        return replace(self, n_rows=self.n_rows + other.n_rows, counts=counts)
 
 
 def formula_features(table: Table, names: list[str], known: list[str]) -> list[Features]:
@@ -242,11 +271,10 @@ def _binned(type: ColumnType, edges: np.ndarray, values: np.ndarray) -> np.ndarr
 
 
 def _change(
-    column: ColumnProfile, values: np.ndarray, shares: np.ndarray, n_trained: float, bar: float
+    column: ColumnProfile, counts: np.ndarray, shares: np.ndarray, n_trained: float, bar: float
 ) -> tuple[float, str] | None:
     """The largest change that is beyond chance, with its description."""
-    now = np.bincount(column.bins(values), minlength=len(shares)).astype(np.float64)
-    before = shares * n_trained
+    now, before = counts.astype(np.float64), shares * n_trained
     if column.type.kind == "text":
         tests = [(now, before, now.sum(), n_trained)]
     else:

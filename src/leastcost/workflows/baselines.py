@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from leastcost.costs import Costs
 from leastcost.decisions.result import Decisions
 from leastcost.decisions.sequences import Chain
 from leastcost.errors import InputError, listing, suggestion
@@ -21,13 +22,14 @@ from leastcost.workflows.verdicts import BaselineKind
 class Baseline:
     """`actions` is a code for each row, or the one code of a constant rule.
 
-    In sequences, `switching` is what each row pays for a change of action.
+    A model was trained on `training_share` of the rows. In sequences, `switching`
+    is what each row pays for a change of action.
     """
 
     name: str
     kind: BaselineKind
     actions: np.ndarray | int
-    model: Any = None
+    training_share: float = 0.0
     switching: np.ndarray | None = None
 
 
@@ -66,36 +68,41 @@ def best_constant(model: Any, decisions: Decisions, cases: Cases, as_trained: bo
     return Baseline(label_text(actions[code]), "constant", code)
 
 
-def named_baseline(
-    given: Any, rows: Rows, decisions: Decisions, capacity: Capacity, trust: bool
-) -> Baseline:
-    """A column of decisions, or else an action to take always, or else a model or its file.
-
-    A model decides by its own costs, as it does in production, and under the same limits.
-    """
-    costs, table = decisions.costs, rows.table
+def baseline_model(given: Any, table: Table, costs: Costs, trust: bool) -> Any:
+    """The model that a baseline is or names, or None if it is a column or an action."""
+    if given is None:
+        return None
     if isinstance(given, str):
-        if table.find(given) is not None:
-            column = rows.required(given, "which holds the baseline's decisions")
-            return Baseline(column.name, "column", costs.action_codes(column))
-        if (code := int(match_labels([given], costs.actions)[0])) != UNMATCHED:
-            return Baseline(label_text(costs.actions[code]), "constant", code)
+        if table.find(given) is not None or match_labels([given], costs.actions)[0] != UNMATCHED:
+            return None
         if not Path(given).is_file():
             raise InputError(
                 f"The baseline {given!r} is not a column, an action or a model file. "
                 f"{suggestion(given, [*map(label_text, costs.actions), *table.names])}"
             )
     model = as_policy(given, trust)
-    name = str(given) if is_path(given) else "baseline"
-    codes = match_labels(model.costs_.actions, costs.actions)
-    if UNMATCHED in codes:
+    if UNMATCHED in match_labels(model.costs_.actions, costs.actions):
         raise InputError(
             f"The baseline model has the actions {listing(model.costs_.actions)}; the costs have "
             f"{listing(costs.actions)}. Give costs that cover them (--costs)."
         )
-    return Baseline(
-        name, "model", codes[capacity.shared_with(model.decisions(table)).actions], model
-    )
+    return model
+
+
+def named_baseline(given: str, rows: Rows, costs: Costs) -> Baseline:
+    """A column of decisions, or else an action to take always."""
+    if rows.table.find(given) is not None:
+        column = rows.required(given, "which holds the baseline's decisions")
+        return Baseline(column.name, "column", costs.action_codes(column))
+    code = int(match_labels([given], costs.actions)[0])
+    return Baseline(label_text(costs.actions[code]), "constant", code)
+
+
+def model_baseline(given: Any, own: Decisions, costs: Costs, training_share: float) -> Baseline:
+    """A model decides by its own costs, as it does in production, and under the same limits."""
+    codes = match_labels(own.costs.actions, costs.actions)
+    name = str(given) if is_path(given) else "baseline"
+    return Baseline(name, "model", codes[own.actions], training_share)
 
 
 def with_switching(baseline: Baseline, chain: Chain, actions: tuple[Any, ...]) -> Baseline:

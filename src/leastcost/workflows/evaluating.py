@@ -1,6 +1,6 @@
 """Judging a fitted model on rows whose outcomes are known."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any
@@ -16,16 +16,26 @@ from leastcost.policies.columns import is_identifier
 from leastcost.policies.other_costs import CostRange
 from leastcost.report import Report, check_report_path
 from leastcost.tables.labels import label_text
-from leastcost.workflows.baselines import Capacity, best_constant, named_baseline, with_switching
+from leastcost.workflows.baselines import (
+    Capacity,
+    baseline_model,
+    best_constant,
+    model_baseline,
+    named_baseline,
+    with_switching,
+)
+from leastcost.workflows.batches import Batches
 from leastcost.workflows.breakdowns import Part, Spending
 from leastcost.workflows.deciding import LimitUse, limit_uses, names_in, with_roles
-from leastcost.workflows.inputs import PathLike, Rows, as_costs, paths_among, read_rows
+from leastcost.workflows.inputs import PathLike, Rows, as_costs, files_in, paths_among
 from leastcost.workflows.loading import as_model, as_policy, origin_of, predicts_numbers
 from leastcost.workflows.measures import measures_of
 from leastcost.workflows.numeric import NumericEvaluation, evaluate_numbers, refuse_for_numbers
+from leastcost.workflows.scoring import Scored, Scoring
 from leastcost.workflows.sensitivity import WhatIf, changes_from, ranges_of
 from leastcost.workflows.trial import Trial, caveats_of, training_caveats
 from leastcost.workflows.verdicts import Judgement
+from leastcost.workflows.workers import workers_for
 
 _MOST_RANGES_UNASKED = 30
 
@@ -89,43 +99,43 @@ def evaluate(
     report: PathLike | None = None,
     trust: bool = False,
     reading: Mapping[str, Any] | None = None,
+    scheduler: Any = None,
 ) -> Evaluation | NumericEvaluation:
     """What a model or its file costs on a frame or a file, and what it saves on a baseline.
 
     `baseline` is a column of decisions, an action, or another model or its file. The columns of
     the target, weight, group and time are by default those that `fit` was given. Other `costs`
     add `what_if` to the result, and by default the `ranges` too. `report` is a page to write.
+    Large tables are decided in batches, as by `decide`.
     """
     if report is not None:
-        check_report_path(report, *paths_among(model, data, costs, baseline))
+        check_report_path(report, *paths_among(model, costs, baseline), *files_in(data))
     model = as_model(model, trust)
     given = {"target": target, "weight": weight, "group": group, "time": time}
-    if predicts_numbers(model):
-        refuse_for_numbers(costs=costs, baseline=baseline, limit=limits, per=per, report=report)
-        refuse_for_numbers(base_rate=base_rates, segment=segment, sequence=sequences, ranges=ranges)
-        return evaluate_numbers(model, *_known_rows(model, data, given, [], reading))
-
-    costs = as_costs(costs, origin_of(as_policy(model)).declared) or model.costs_
-    rows, roles = _known_rows(model, data, given, [*costs.columns, *model.costs_.columns], reading)
-    table, y = rows.table, rows.required(roles["target"], "the target")
-    weights = model.case_weights(y, rows.weights(roles.get("weight")), base_rates)
-    cases = Cases.of(y, costs, table, weights, rows.groups(roles.get("group")))
-    sequences, is_what_if = with_roles(sequences, roles), costs != model.costs_
-    capacity = Capacity(limits, per, table, weights)
-    decide = partial(model.decisions, table, base_rates=base_rates, sequences=sequences)
-    decisions = capacity.applied_to(decide(costs))
-    rival = constant = best_constant(model, decisions, cases, not (is_what_if or base_rates))
-    if baseline is not None:
-        rival = named_baseline(baseline, rows, decisions, capacity, trust)
-    if sequences is not None and decisions.switching is not None:
-        if ranges or is_what_if:
-            raise InputError("--costs and --ranges do not allow for --switching. Leave one out.")
-        chain = Chain(sequences, table, len(table), costs.outcomes, model.transitions_)
-        rival = with_switching(rival, chain, costs.actions)
-    trial = Trial(model, table, roles, y, cases, decisions, rival, constant, level)
+    with workers_for(scheduler, data=data) as workers:
+        read = partial(_known_rows, model, partial(Batches, data, reading, workers), given)
+        if predicts_numbers(model):
+            refuse_for_numbers(costs=costs, baseline=baseline, limit=limits, per=per, report=report)
+            refuse_for_numbers(base_rate=base_rates, segment=segment)
+            refuse_for_numbers(sequence=sequences, ranges=ranges)
+            return evaluate_numbers(model, *read([])[:2])
+        costs = as_costs(costs, origin_of(as_policy(model)).declared) or model.costs_
+        batches, roles, first = read([*costs.columns, *model.costs_.columns])
+        sequences = with_roles(sequences, roles)
+        batches = batches if sequences is None else batches.gathered()
+        rival = baseline_model(baseline, first.table, costs, trust)
+        named = [first.table.require(segment, "named as the segment")] if segment else []
+        named += [*roles.values(), *costs.columns, *names_in(per), str(baseline)]
+        kept = None if batches.is_single else named
+        scoring = Scoring(model, costs, roles["target"], base_rates, sequences, rival, kept)
+        scored = Scored.joined(list(batches.map(scoring, "Deciding")))
+    is_what_if = costs != model.costs_
+    if scored.decisions.switching is not None and (ranges or is_what_if):
+        raise InputError("--costs and --ranges do not allow for --switching. Leave one out.")
+    trial, capacity = _trial(scoring, scored, roles, baseline, limits, per, level)
     result = _evaluation(trial, names_in(per), segment)
-    if is_what_if and all(map(table.find, model.columns_read())):
-        result = replace(result, what_if=changes_from(capacity.shared_with(decide()), trial))
+    if scored.usual is not None:
+        result = replace(result, what_if=changes_from(capacity.shared_with(scored.usual), trial))
     if ranges is None:
         ranges = is_what_if and len(costs.outcomes) * len(costs.actions) <= _MOST_RANGES_UNASKED
     if report is not None:
@@ -134,16 +144,13 @@ def evaluate(
 
 
 def _known_rows(
-    model: Any,
-    data: Any,
-    given: Mapping[str, str | None],
-    used: list[str],
-    reading: Mapping[str, Any] | None,
-) -> tuple[Rows, dict[str, str]]:
-    """The rows, and the columns that have roles: as given, or else as in training."""
+    model: Any, batches_of: Callable[..., Batches], given: Mapping[str, str | None], used: list[str]
+) -> tuple[Batches, dict[str, str], Rows]:
+    """The rows, the columns that have roles (as given, or else as in training), and some rows."""
     named = origin_of(model).roles_with(**given)
     typed = [named[role] for role in ("weight", "time") if role in named]
-    rows = read_rows(data, reading, schema=model.schema_, used=[*used, *typed])
+    batches = batches_of(schema=model.schema_, used=[*used, *typed])
+    rows = batches.first()
     table = rows.table
     require_rows(len(table))
     roles = {
@@ -157,13 +164,45 @@ def _known_rows(
         roles["target"] = rows.target_name(unknown[0] if len(unknown) == 1 else None)
     if roles["target"] in map(table.find, model.schema_.names):
         raise InputError(f"The model learns from {roles['target']!r}, so that is not its target.")
-    return rows.with_known(roles["target"]), roles
+    return batches, roles, rows
+
+
+def _trial(
+    scoring: Scoring,
+    scored: Scored,
+    roles: dict[str, str],
+    baseline: Any,
+    limits: Any,
+    per: Any,
+    level: float,
+) -> tuple[Trial, Capacity]:
+    """The decisions under the limits, beside the outcomes and the baseline."""
+    model, costs, rows, base_rates = scoring.model, scoring.costs, scored.rows, scoring.base_rates
+    table, y = rows.table, rows.required(roles["target"], "the target")
+    require_rows(len(table))
+    weights = model.case_weights(y, rows.weights(roles.get("weight")), base_rates)
+    cases = Cases.of(y, costs, table, weights, rows.groups(roles.get("group")))
+    capacity = Capacity(limits, per, table, weights)
+    decisions = capacity.applied_to(scored.decisions)
+    as_trained = costs == model.costs_ and not base_rates
+    rival = constant = best_constant(model, decisions, cases, as_trained)
+    if scored.rival is not None:
+        share = scoring.rival.training_share_of(scored.rival_hashes)
+        rival = model_baseline(baseline, capacity.shared_with(scored.rival), costs, share)
+    elif baseline is not None:
+        rival = named_baseline(baseline, rows, costs)
+    if scoring.sequences is not None and decisions.switching is not None:
+        chain = Chain(scoring.sequences, table, len(table), costs.outcomes, model.transitions_)
+        rival = with_switching(rival, chain, costs.actions)
+    seen = model.training_share_of(scored.hashes)
+    judged = (cases, decisions, rival, constant, level, seen, scored.foreseen)
+    return Trial(model, table, roles, y, *judged), capacity
 
 
 def _evaluation(trial: Trial, per: list[str], segment: str | None) -> Evaluation:
     cases, decisions, table, judged = trial.cases, trial.decisions, trial.table, trial.judgement()
     costs, paid = decisions.costs, decisions.switching
-    if share := trial.model.training_share(table, trial.y):
+    if share := trial.training_share:
         judged = replace(judged, verdict=None, more_cases=None)
     spending = Spending(trial.spent(decisions), trial.spent(trial.baseline), cases.weights)
     taken = trial.labelled(decisions.actions)

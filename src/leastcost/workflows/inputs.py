@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -12,9 +12,11 @@ from leastcost.costs.words import counted
 from leastcost.errors import InputError, listing, notify
 from leastcost.tables.column import Column
 from leastcost.tables.keys import group_codes, time_codes
+from leastcost.tables.spelling import Spelling
 from leastcost.tables.table import Table
 from leastcost.tables.targets import MAX_CLASSES, complete_column, numbers_of, row_weights
 from leastcost.tables.typing import typed
+from leastcost.workflows.workers import is_dask_frame
 
 PathLike = str | os.PathLike[str]
 
@@ -30,6 +32,32 @@ class Rows:
     table: Table
     target: str | None = None
     file_weights: np.ndarray | None = None
+
+    @classmethod
+    def joined(cls, parts: Sequence["Rows"]) -> "Rows":
+        """Batches of one table, end to end."""
+        if len(parts) == 1:
+            return parts[0]
+        from leastcost.tables.joining import stacked
+
+        spellings = [part.table.spelling for part in parts]
+        shown = Spelling.shown_by(way for own in spellings for way in (own.decimal, own.date_order))
+        spelling = replace(spellings[0], decimal=shown.decimal, date_order=shown.date_order)
+        weights = None
+        if any(part.file_weights is not None for part in parts):
+            own = (row_weights(part.file_weights, len(part.table)) for part in parts)
+            weights = np.concatenate(list(own))
+        table = Table(stacked([part.frame for part in parts]), spelling)
+        return cls(table, parts[0].target, weights)
+
+    @property
+    def frame(self) -> Any:
+        return self.table.native()
+
+    def only(self, names: Sequence[str]) -> "Rows":
+        """A copy of just those of these columns that the table has, so that the rest can go."""
+        kept = self.table.select(list(dict.fromkeys(filter(None, map(self.table.find, names)))))
+        return replace(self, table=Table(kept.native(), self.table.spelling))
 
     def column(self, name: str | None, purpose: str) -> Column | None:
         """A column that must have no gap, or None if none is named."""
@@ -115,14 +143,22 @@ def paths_among(*sources: Any) -> list[PathLike]:
     return [source for source in sources if is_path(source)]
 
 
-def read_rows(data: Any, reading: Mapping[str, Any] | None = None, **needs: Any) -> Rows:
-    """A frame's or a file's rows. `reading` and `needs` are the arguments of `read_file`."""
-    if not is_path(data):
-        return Rows(Table.of(data))
-    from leastcost.tables.reading import read_file
+def files_in(data: Any) -> list[str]:
+    """The files that a table's path stands for, which may be a folder or a pattern."""
+    from leastcost.tables.pieces import files_of
 
-    file = read_file(data, **needs, **(reading or {}))
-    return Rows(file.table, file.target, file.weights)
+    return files_of(data) if is_path(data) else []
+
+
+def read_rows(data: Any, reading: Mapping[str, Any] | None = None, **needs: Any) -> Rows:
+    """All the rows of a frame or of files. `reading` and `needs` are arguments of `read_file`."""
+    if isinstance(data, Rows):
+        return data
+    if not is_path(data) and not is_dask_frame(data):
+        return Rows(Table.of(data))
+    from leastcost.workflows.batches import Batches
+
+    return Batches(data, reading, **needs).whole()
 
 
 def as_costs(costs: Costs | PathLike | None, labels: Sequence[Any] | None = None) -> Costs | None:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -14,9 +15,10 @@ from leastcost.evaluation.numeric import NumericErrors, numeric_errors
 from leastcost.learners.base import Regressor
 from leastcost.modelfile import check, stored
 from leastcost.policies.columns import assign_roles
-from leastcost.policies.fingerprint import Fingerprint
+from leastcost.policies.fingerprint import Fingerprint, row_hashes
 from leastcost.tables.schema import Features, Schema
 from leastcost.tables.targets import numbers_of, row_weights
+from leastcost.workflows.batches import Batches
 from leastcost.workflows.inputs import History, Rows
 from leastcost.workflows.trial import training_caveats
 
@@ -71,17 +73,30 @@ def fit_numbers(model: Regressor, past: History, keep: Sequence[str], seed: int)
     return model
 
 
-def evaluate_numbers(model: Regressor, rows: Rows, roles: dict[str, str]) -> NumericEvaluation:
-    features = model.schema_.encode(rows.table)
-    y = rows.required(roles["target"], "the target")
-    weights = rows.weights(roles.get("weight"))
-    errors = numeric_errors(y, model.predict(features), sample_weight=weights)
+def evaluate_numbers(
+    model: Regressor, batches: Batches, roles: dict[str, str]
+) -> NumericEvaluation:
+    parts = list(batches.map(partial(_predicted, model, roles), "Predicting"))
+    kept, predictions, hashes = zip(*parts, strict=True)
+    rows = Rows.joined(kept)
+    y, weights = rows.required(roles["target"], "the target"), rows.weights(roles.get("weight"))
+    errors = numeric_errors(y, np.concatenate(predictions), sample_weight=weights)
     share = 0.0
     if hasattr(model, "summary_"):  # One that was fitted in Python cannot tell.
-        share = model.summary_.fingerprint.share_in(features, _no_classes(features))
+        share = model.summary_.fingerprint.share_in(np.concatenate(hashes))
     return NumericEvaluation(
-        **vars(errors), rows=len(features), training_share=share, caveats=training_caveats(share)
+        **vars(errors), rows=len(rows.table), training_share=share, caveats=training_caveats(share)
     )
+
+
+def _predicted(
+    model: Regressor, roles: dict[str, str], rows: Rows
+) -> tuple[Rows, np.ndarray, np.ndarray]:
+    """The columns that have roles, the predictions, and the hashes that tell training rows."""
+    rows = rows.with_known(roles["target"])
+    features = model.schema_.encode(rows.table)
+    kept = rows.only(list(roles.values())) if rows.table.named else rows
+    return kept, model.predict(features), row_hashes(features, _no_classes(features))
 
 
 def refuse_for_numbers(**options: Any) -> None:

@@ -24,10 +24,7 @@ def evidence_of(trial: Trial) -> Evidence:
     model, decisions, foreseen = trial.model, trial.decisions, None
     # The sliders take the least expected cost, which a tuned threshold or a vote does not.
     if model.takes_new_costs and decisions.expected is not None and decisions.switching is None:
-        is_forecast = model.forecasts_.used_in(decisions.costs)
-        foreseen = (
-            model.foreseen(trial.table, decisions.costs) if is_forecast else trial.cases.costs
-        )
+        foreseen = trial.cases.costs if trial.foreseen is None else trial.foreseen
     return Evidence(
         cases=trial.cases,
         decisions=decisions,

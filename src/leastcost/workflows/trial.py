@@ -25,7 +25,8 @@ class Trial:
     """`roles` names the columns that served as the target, weight, group and time.
 
     `decisions.costs` are the costs in force. `constant` is the best constant action, which is
-    also the `baseline` unless another was named.
+    also the `baseline` unless another was named. Of a table that came in batches, `table` has
+    only the columns that the evaluation reads, so costs that need forecasts are in `foreseen`.
     """
 
     model: Any
@@ -37,6 +38,8 @@ class Trial:
     baseline: Baseline
     constant: Baseline
     level: float
+    training_share: float
+    foreseen: np.ndarray | None
 
     @property
     def sampling(self) -> dict[str, Any]:
@@ -117,9 +120,9 @@ def _on_roles(trial: Trial) -> list[str]:
 
 def _on_baseline(trial: Trial) -> list[str]:
     plan, baseline, sentences = trial.decisions.allocation, trial.baseline, []
-    if baseline.model is not None and baseline.model.training_share(trial.table, trial.y):
+    if baseline.training_share:
         sentences.append("The baseline model was trained on some of these rows, which flatters it.")
-    if plan is None or baseline.model is not None:
+    if plan is None or baseline.kind == "model":
         return sentences
     weights = trial.cases.weights
     cells = plan.row_groups.astype(np.intp) * plan.used.shape[1] + baseline.actions

@@ -30,6 +30,7 @@ from leastcost.workflows.comparing.results import Comparison
 from leastcost.workflows.comparing.trials import Runner, each_warning_once
 from leastcost.workflows.inputs import History, PathLike, read_history
 from leastcost.workflows.methods import build_model
+from leastcost.workflows.workers import workers_for
 
 Methods = Sequence[Any] | Mapping[str, Any]
 
@@ -40,7 +41,8 @@ class Plan:
 
     `protocol` is a `Protocol`, its name, or a scikit-learn splitter. `test` is "corrected", or
     "plain" for the textbook t-test alone. `simplest` refits the contenders on all the rows to find
-    the shortest description. `base_rates` are the outcomes' true rates.
+    the shortest description. `base_rates` are the outcomes' true rates. `scheduler` is a Dask
+    scheduler's address or a `Client`, whose workers then share the splits and methods.
     """
 
     protocol: Any = "k-fold"
@@ -60,6 +62,7 @@ class Plan:
     n_jobs: int | None = None
     random_state: int | None = 0
     reading: Mapping[str, Any] | None = None
+    scheduler: Any = None
 
     def __post_init__(self) -> None:
         require_choice("test", self.test, ["corrected", "plain"])
@@ -120,8 +123,10 @@ def comparisons(
     judge = Judge(splits, row_weights(history.weights, n_rows), groups, share, plan.level)
     judges = [_judge(judge, history, y, costs, plan) for costs in matrices]
     runner = Runner(history, y, splits, with_training=share > 0)
+    with workers_for(plan.scheduler, plan.n_jobs) as workers:
+        by_costs = runner.run(models, matrices, workers)
     found = []
-    for judge, trials in zip(judges, runner.run(models, matrices, plan.n_jobs), strict=True):
+    for judge, trials in zip(judges, by_costs, strict=True):
         ranked = _ranked(history, judge, judge.results(trials), protocol, plan)
         found.append(_with_simplest(ranked, runner, models, plan) if plan.simplest else ranked)
     return found

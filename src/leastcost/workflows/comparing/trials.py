@@ -1,11 +1,9 @@
 """Fitting each method on each split of a table, in parallel, and keeping what it decided."""
 
-import re
 import time
 import warnings
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from contextvars import ContextVar
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -15,15 +13,12 @@ from sklearn.base import clone
 
 from leastcost.costs import Costs
 from leastcost.decisions.rule import expected_costs
-from leastcost.engine.threads import parallel_map
-from leastcost.errors import Notice
+from leastcost.errors import Notice, kind_of, notices_held
 from leastcost.evaluation.folds import Split
 from leastcost.policies import Decider
 from leastcost.tables.table import Table
 from leastcost.workflows.inputs import History
-
-_QUOTED = re.compile(r"'[^']*'|\"[^\"]*\"")
-_is_deciding = ContextVar("is_deciding", default=False)
+from leastcost.workflows.workers import Workers
 
 
 @dataclass(frozen=True)
@@ -48,7 +43,7 @@ class Runner:
     with_training: bool
 
     def run(
-        self, models: Mapping[str, Any], matrices: Sequence[Costs | None], n_jobs: int | None
+        self, models: Mapping[str, Any], matrices: Sequence[Costs | None], workers: Workers
     ) -> list[dict[str, list[Trial]]]:
         """For each of the costs, each method's trials. A numeric target has the costs None."""
         work = [
@@ -62,7 +57,7 @@ class Runner:
             name, split, batch = job
             return self._trials(models[name], split, [matrices[m] for m in batch])
 
-        results = parallel_map(attempt, work, n_jobs, "Comparing")
+        results = workers.map(attempt, work, "Comparing")
         trials: list[dict[str, list[Trial]]] = [{name: [] for name in models} for _ in matrices]
         for (name, _, batch), found in zip(work, results, strict=True):
             for position, trial in zip(batch, found, strict=True):
@@ -122,21 +117,14 @@ def each_warning_once() -> Iterator[None]:
     held: list[tuple[str, type[Warning]]] = []
 
     def hold(message: Warning | str, category: type[Warning], *where: Any, **more: Any) -> None:
-        # A category that one split's training rows happen to lack is no news.
-        if not (issubclass(category, Notice) and _is_deciding.get()):
-            held.append((str(message), category))
+        held.append((str(message), category))
 
     with warnings.catch_warnings(action="always", category=Notice):
         warnings.showwarning = hold
         yield
-    kinds = {_kind(text): (text, category) for text, category in sorted(held, key=str)}
+    kinds = {kind_of(text): (text, category) for text, category in sorted(held, key=str)}
     for text, category in kinds.values():
         warnings.warn(text, category, stacklevel=2)
-
-
-def _kind(message: str) -> tuple[str, ...]:
-    """A message's subject and its words, without the figures and examples that vary by split."""
-    return (*_QUOTED.findall(message)[:1], *re.findall(r"[A-Za-z]+", _QUOTED.sub("", message)))
 
 
 def _batches(model: Any, matrices: Sequence[Costs | None]) -> list[list[int]]:
@@ -150,16 +138,13 @@ def _batches(model: Any, matrices: Sequence[Costs | None]) -> list[list[int]]:
 
 def _answers(fitted: Any, table: Table, matrices: list[Any]) -> list[np.ndarray]:
     """The fitted model's codes of actions under each of the costs, or its predicted numbers."""
-    token = _is_deciding.set(True)
-    try:
+    with notices_held():  # A category that one split's training rows happen to lack is no news.
         if len(matrices) > 1 and fitted.costs is matrices[0]:  # Not the policy's own costs.
             probabilities = fitted.predict_proba(table)
             arrays = (costs.array()[:, fitted.outcomes_] for costs in matrices)
             return [expected_costs(probabilities, array).argmin(axis=1) for array in arrays]
         predicted = fitted.predict(table)
         return [costs.action_codes(predicted) if costs else predicted for costs in matrices]
-    finally:
-        _is_deciding.reset(token)
 
 
 def _labels_at(y: Any, rows: np.ndarray) -> Any:
