@@ -146,9 +146,9 @@ class Batches:
         ):
             for outcome in outcomes:
                 batch = pending.popleft()
-                start, path = start if batch.piece.path == path else Start(), batch.piece.path
-                exact = batch if self._starts else batch._replace(start=start)
-                outcome = self._confirmed(step, exact, outcome)
+                if self._starts or batch.piece.path != path:
+                    start, path = batch.start, batch.piece.path
+                outcome = self._confirmed(step, batch._replace(start=start), outcome, batch.start)
                 starts.append(start if outcome.size.rows else None)
                 start = Start(start.rows + outcome.size.rows, start.lines + outcome.size.lines)
                 notices.add(*outcome.notices)
@@ -237,10 +237,13 @@ class Batches:
         spellings, more_may_show = dict(self._spellings), self._more_may_show
         return batch._replace(names=self._names, spellings=spellings, more_may_show=more_may_show)
 
-    def _confirmed(self, step: Step, batch: _Batch, outcome: _Outcome) -> _Outcome:
+    def _confirmed(self, step: Step, batch: _Batch, outcome: _Outcome, assumed: Start) -> _Outcome:
         """The outcome if it fits the batches before it, or else that of reading it again."""
+        told = " ".join(notice for notice in outcome.notices if isinstance(notice, str))
+        is_misplaced = assumed != batch.start and re.search(r"\b(line|row) \d", told)
         agrees = all(self._spellings.get(c, own) == own for c, own in outcome.spellings.items())
-        if outcome.failure or not agrees or self._names not in (None, outcome.names):
+        agrees &= self._names in (None, outcome.names)
+        if outcome.failure or is_misplaced or not agrees:
             [outcome] = self.workers.stream(step, [self._informed(batch)])
         if isinstance(outcome.failure, Unsettled):
             self._survey()
