@@ -9,7 +9,6 @@ from leastcost.evaluation.folds import Folds
 from leastcost.learners.base import Learner
 from leastcost.learners.boosting import GradientBoosting, usual_rate
 from leastcost.learners.forest import Forest
-from leastcost.learners.pooling import LogPool
 from leastcost.learners.smooth import SmoothModel
 from leastcost.learners.stacking import Stacking
 from leastcost.modelfile import stored
@@ -27,9 +26,11 @@ class Blend(Stacking):
     """Boosted trees, forests, logistic models and a small network, pooled and calibrated.
 
     Every member is scored on rows that it never saw. Their log-probabilities are then summed
-    with non-negative weights, and members that earn no weight are dropped. There is nothing to
+    with non-negative weights, and members that earn little weight are dropped. There is nothing to
     tune: the effort spent on each member follows the number of rows.
     """
+
+    _LEAST_SHARE = 0.06
 
     def __init__(self, n_jobs: int | None = None, random_state: Any = 0) -> None:
         self.n_jobs = n_jobs
@@ -54,7 +55,7 @@ class Blend(Stacking):
         ]
         smooth = [SmoothModel("network"), SmoothModel("additive"), SmoothModel("linear")]
         if n_rows <= _MOST_ROWS_FOR_FOREST:
-            n_trees = min(max(1_000_000 // n_rows, 40), 150)
+            n_trees = min(max(300_000 // n_rows, 50), 150)
             trees.append(Forest(n_trees, 0.3, 1 + n_rows // 4000, smoothing=0.02))
         if n_rows <= _MOST_ROWS_FOR_KERNEL:
             trees.append(Forest(150, 0.5, splitter="random", smoothing=0.02))
@@ -68,12 +69,7 @@ class Blend(Stacking):
     ) -> np.ndarray:
         if len(y) > _MOST_ROWS_FOR_ALL_FOLDS:
             folds = Folds(folds.splits[-2:], folds.independent)
-        held_out = super()._fit_held_out(features, y, weights, folds)
-        shares = self.combiner_.weights
-        useful = np.flatnonzero(shares >= min(shares.max(), 1e-9))
-        self.estimators_ = [self.estimators_[position] for position in useful]
-        self.combiner_ = LogPool(shares[useful], self.combiner_.bias)
-        return held_out
+        return super()._fit_held_out(features, y, weights, folds)
 
     def _predict_proba(self, features: Features) -> np.ndarray:
         """Blocks of rows share the threads evenly, which members of unequal speed would not."""

@@ -32,6 +32,7 @@ class Stacking(TwoStageLearner):
 
     final_estimator: Any = None
     combiner_: Any
+    _LEAST_SHARE = 0.0  # of the pool's weight, below which a member is dropped
 
     def __init__(
         self,
@@ -79,6 +80,7 @@ class Stacking(TwoStageLearner):
             self.combiner_ = LogPool.fit(scores, y, weights)
             held_out[tested] = self.combiner_.pooled(scores[:, tested])
             _cross_fit_pool(scores, y, weights, folds, held_out)
+            self._drop_idle_members(scores, y, weights)
             return held_out
         self.combiner_ = seeded(new_member(self.final_estimator, Learner), self._rng())
         # A free-form combiner can memorise its rows, so its own output is held out as well.
@@ -88,6 +90,13 @@ class Stacking(TwoStageLearner):
             _as_features(scores[:, tested]), y, weights, self.classes_, inner_folds
         )
         return held_out
+
+    def _drop_idle_members(self, scores: np.ndarray, y: np.ndarray, weights: np.ndarray) -> None:
+        shares = self.combiner_.weights
+        useful = np.flatnonzero(shares >= min(self._LEAST_SHARE * shares.sum(), shares.max()))
+        if len(useful) < len(shares):
+            self.estimators_ = [self.estimators_[position] for position in useful]
+            self.combiner_ = LogPool.fit(scores[useful], y, weights)
 
     def _fit_members(
         self, features: Features, y: np.ndarray, weights: np.ndarray, folds: Folds

@@ -190,7 +190,7 @@ def _is_gap(cell: Any) -> bool:
 def _from_pandas(series: Any, name: str) -> Column:
     dtype = series.dtype
     if dtype.name == "category":
-        levels = tuple(label_text(level) for level in dtype.categories)
+        levels = tuple(label_text(level) for level in dtype.categories.tolist())
         return Column(name, "text", series.array.codes.astype(np.int32), levels, declared=True)
     if isinstance(dtype, np.dtype) and dtype.kind != "O":
         return _from_numpy(series.to_numpy(), name)

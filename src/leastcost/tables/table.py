@@ -115,9 +115,15 @@ class Table:
         return with_native_columns(data, own, added) if added else data
 
     def numeric_array(self) -> np.ndarray | None:
-        """The cells as they are, if they came as an array of numbers and all are in view."""
-        whole = self._rows is None and not self._added and self.names == list(self._positions)
-        return self._data if whole and not self.named and self._data.dtype.kind in "fiu" else None
+        """The cells as one array, if NumPy or pandas holds them as numbers and all are in view."""
+        data = self._data
+        if self._rows is not None or self._added or self.names != list(self._positions):
+            return None
+        is_pandas = is_instance(data, "pandas", "DataFrame")
+        types = set(data.dtypes.tolist()) if is_pandas else {getattr(data, "dtype", None)}
+        if all(isinstance(dtype, np.dtype) and dtype.kind in "fiu" for dtype in types):
+            return data.to_numpy() if is_pandas else data
+        return None
 
     def frame_like(self, columns: Mapping[str, Any], carried: Sequence[str] = ()) -> Any:
         """New columns for these rows: pandas with its index if that came in, otherwise polars.
