@@ -158,6 +158,7 @@ def one_run(scenario, truths, rng, method):
     """Whether each interval covers, whether equals get a verdict, and the two widths."""
     costs, y, (a, b, c), options = scenario.draw(rng)
     cost_a, cost_c = truths
+    options["random_state"] = rng  # One seed for all runs would repeat one resampling error.
     single = coded_interval(costs, y, a, method=method, **options)
     paired = coded_difference(costs, y, a, c, method=method, **options)
     equals = coded_difference(costs, y, a, b, method=method, **options)
@@ -208,6 +209,6 @@ def widths(runs):
 
 
 if __name__ == "__main__":
-    n_runs = int(sys.argv[1]) if len(sys.argv) > 1 else 2_000
+    n_runs = int(sys.argv[1]) if len(sys.argv) > 1 else 1_000
     coverage(n_runs)
     widths(max(5, n_runs // 250))
