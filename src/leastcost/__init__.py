@@ -1,42 +1,35 @@
 """Cost-sensitive learning: a table and its costs in, the cheapest decisions out."""
 
-from importlib import import_module
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
-__version__ = "0.1.0"
+from leastcost.exports import on_first_use
+from leastcost.version import __version__ as __version__
 
 if TYPE_CHECKING:
     from leastcost.costs import Costs as Costs
+    from leastcost.decisions import Sequences as Sequences
+    from leastcost.decisions import decide as decide
     from leastcost.errors import InputError as InputError
     from leastcost.errors import Notice as Notice
+    from leastcost.evaluation import cost_difference as cost_difference
+    from leastcost.evaluation import cost_interval as cost_interval
+    from leastcost.policies import Decider as Decider
+    from leastcost.tables.reading import read_table as read_table
+    from leastcost.workflows.comparing import compare as compare
+    from leastcost.workflows.comparing import compare_many as compare_many
+    from leastcost.workflows.loading import load as load
 
-# Names load on first use: scikit-learn and Numba take seconds to import.
-_HOMES = {
-    "Costs": "costs",
-    "Decider": "policies",
-    "InputError": "errors",
-    "Notice": "errors",
-    "Sequences": "decisions",
-    "compare": "workflows.comparing",
-    "compare_many": "workflows.comparing",
-    "cost_difference": "evaluation",
-    "cost_interval": "evaluation",
-    "decide": "decisions",
-    "load": "workflows.loading",
-    "read_table": "tables.reading",
-}
-_SUBPACKAGES = ("decisions", "evaluation", "learners", "policies", "report", "workflows")
-
-__all__ = list(_HOMES)
-
-
-def __getattr__(name: str) -> Any:
-    if name in _SUBPACKAGES:
-        return import_module(f"leastcost.{name}")
-    if name in _HOMES:
-        return getattr(import_module(f"leastcost.{_HOMES[name]}"), name)
-    raise AttributeError(f"module 'leastcost' has no attribute {name!r}")
-
-
-def __dir__() -> list[str]:
-    return [*_HOMES, *_SUBPACKAGES]
+__getattr__, __dir__, __all__ = on_first_use(
+    __name__,
+    {
+        "costs": ["Costs"],
+        "decisions": ["Sequences", "decide"],
+        "errors": ["InputError", "Notice"],
+        "evaluation": ["cost_difference", "cost_interval"],
+        "policies": ["Decider"],
+        "tables.reading": ["read_table"],
+        "workflows.comparing": ["compare", "compare_many"],
+        "workflows.loading": ["load"],
+    },
+    ["decisions", "evaluation", "learners", "policies", "report", "workflows"],
+)

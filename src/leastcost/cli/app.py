@@ -9,7 +9,6 @@ from typing import Annotated, Any
 
 import typer
 
-from leastcost import __version__
 from leastcost.cli.compare import compare
 from leastcost.cli.decide import decide
 from leastcost.cli.demo import demo
@@ -20,6 +19,7 @@ from leastcost.cli.methods import methods
 from leastcost.cli.printing import say, tell
 from leastcost.cli.show import show
 from leastcost.errors import InputError, Notice
+from leastcost.version import __version__
 
 BAD_INPUT = 2
 

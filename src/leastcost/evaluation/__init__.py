@@ -1,7 +1,8 @@
 """What decisions cost, and whether one way of deciding is really cheaper."""
 
-from importlib import import_module
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
+
+from leastcost.exports import on_first_use
 
 if TYPE_CHECKING:
     from leastcost.evaluation.confusion import Confusion as Confusion
@@ -37,36 +38,25 @@ if TYPE_CHECKING:
     from leastcost.evaluation.uncertain import average_cost as average_cost
     from leastcost.evaluation.uncertain import random_costs as random_costs
 
-# Names load on first use, since every learner imports this package for its folds.
-_EXPORTS = {
-    "confusion": ["Confusion", "Savings", "confusion_table", "savings"],
-    "estimates": ["Difference", "Interval"],
-    "intervals": ["bcost", "bdeltacost", "cost_difference", "cost_interval"],
-    "losses": [
-        "description_length",
-        "error_rate",
-        "information_loss",
-        "quadratic_loss",
-        "reliability_table",
-        "wilson_interval",
-    ],
-    "numeric": ["numeric_errors"],
-    "protocols": ["Protocol"],
-    "ranking": ["auc", "delong_test", "hand_till"],
-    "roc": ["Roc", "cheapest_threshold", "refitted_roc", "roc_curve"],
-    "significance": ["WinTieLoss", "corrected_t_test", "holm", "plain_t_test", "sign_test"],
-    "uncertain": ["average_cost", "random_costs"],
-}
-_HOMES = {name: module for module, names in _EXPORTS.items() for name in names}
-
-__all__ = list(_HOMES)
-
-
-def __getattr__(name: str) -> Any:
-    if name not in _HOMES:
-        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)
-
-
-def __dir__() -> list[str]:
-    return __all__
+__getattr__, __dir__, __all__ = on_first_use(
+    __name__,
+    {
+        "confusion": ["Confusion", "Savings", "confusion_table", "savings"],
+        "estimates": ["Difference", "Interval"],
+        "intervals": ["bcost", "bdeltacost", "cost_difference", "cost_interval"],
+        "losses": [
+            "description_length",
+            "error_rate",
+            "information_loss",
+            "quadratic_loss",
+            "reliability_table",
+            "wilson_interval",
+        ],
+        "numeric": ["numeric_errors"],
+        "protocols": ["Protocol"],
+        "ranking": ["auc", "delong_test", "hand_till"],
+        "roc": ["Roc", "cheapest_threshold", "refitted_roc", "roc_curve"],
+        "significance": ["WinTieLoss", "corrected_t_test", "holm", "plain_t_test", "sign_test"],
+        "uncertain": ["average_cost", "random_costs"],
+    },
+)

@@ -9,10 +9,10 @@ from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
-from leastcost import __version__
 from leastcost.costs import words
 from leastcost.errors import InputError
 from leastcost.tables.atomic import check_output, replacing
+from leastcost.version import __version__
 
 PathLike = str | os.PathLike[str]
 

@@ -1,7 +1,8 @@
 """Whole jobs. Each takes frames or paths and returns plain data, which a command then prints."""
 
-from importlib import import_module
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
+
+from leastcost.exports import on_first_use
 
 if TYPE_CHECKING:
     from leastcost.workflows.comparing import compare as compare
@@ -17,26 +18,17 @@ if TYPE_CHECKING:
     from leastcost.workflows.showing import show_model as show_model
     from leastcost.workflows.starting import init as init
 
-# Each job loads on first use, so that none waits for another's imports.
-_HOMES = {
-    "build_model": "methods",
-    "compare": "comparing",
-    "compare_many": "comparing",
-    "decide": "deciding",
-    "demo": "demonstrating",
-    "evaluate": "evaluating",
-    "fit": "fitting",
-    "init": "starting",
-    "load": "loading",
-    "show_costs": "showing",
-    "show_model": "showing",
-    "write_demo_files": "demonstrating",
-}
-
-__all__ = list(_HOMES)
-
-
-def __getattr__(name: str) -> Any:
-    if name not in _HOMES:
-        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)
+__getattr__, __dir__, __all__ = on_first_use(
+    __name__,
+    {
+        "comparing": ["compare", "compare_many"],
+        "deciding": ["decide"],
+        "demonstrating": ["demo", "write_demo_files"],
+        "evaluating": ["evaluate"],
+        "fitting": ["fit"],
+        "loading": ["load"],
+        "methods": ["build_model"],
+        "showing": ["show_costs", "show_model"],
+        "starting": ["init"],
+    },
+)
