@@ -16,9 +16,10 @@ from typing import Any
 import cloudpickle
 from distributed import Client, Future, KilledWorker
 
+from leastcost import progress
 from leastcost.engine.threads import one_blas_thread, one_thread
 from leastcost.errors import InputError, notices_held, notify
-from leastcost.version import __version__, progress
+from leastcost.version import __version__
 from leastcost.workflows.workers import Step
 
 SECONDS_TO_CONNECT = 5
