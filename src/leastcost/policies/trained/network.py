@@ -28,6 +28,7 @@ from leastcost.policies.trained.mistakes import (
 )
 from leastcost.policies.training import Training
 from leastcost.tables.schema import Features
+from leastcost.tables.targets import as_counts
 
 VARIANTS = ("criterion", "learning-rate", "output", "decision", "expected-cost")
 
@@ -94,9 +95,7 @@ class CostNetwork(TrainedPolicy):
             loss = self._squared_error(training)
         widths = [self.hidden, self._n_outputs] if self.hidden else [self._n_outputs]
         network = Network(matrix.astype(np.float64), widths, loss)
-        # The ridge is weighed against rows, so weights that sum to 1 must not strengthen it.
-        weights = training.weights / min(training.weights.mean(), 1)
-        seed = int(training.rng.integers(2**63))
+        weights, seed = as_counts(training.weights), int(training.rng.integers(2**63))
         self.alpha_ = self._ridge(network, weights, training.folds, seed)
         self.layers_ = network.fit(weights, self.alpha_, self.max_iterations, seed)
 
@@ -112,9 +111,8 @@ class CostNetwork(TrainedPolicy):
             layers = network.fit(train, ridge, self.max_iterations, seed)
             return float((network.loss(layers.scores(network.matrix))[0] * test).sum())
 
-        return _RIDGES[
-            np.argmin(parallel_map(held_out_loss, _RIDGES, self.n_jobs, "Choosing the ridge"))
-        ]
+        losses = parallel_map(held_out_loss, _RIDGES, self.n_jobs, "Choosing the ridge")
+        return _RIDGES[np.argmin(losses)]
 
     def _squared_error(self, training: Training) -> Loss:
         """The variant's loss. Sets `scales_` for the variants that scale the outputs."""
