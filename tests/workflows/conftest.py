@@ -3,7 +3,9 @@ import polars as pl
 import pytest
 
 import leastcost as lc
+from leastcost.learners import shards
 from leastcost.tables import pieces
+from leastcost.workflows import batches, sampling
 
 
 @pytest.fixture(scope="session")
@@ -55,3 +57,12 @@ def payment_model(make_payments, payment_costs):
 def small_pieces(monkeypatch):
     """Files of a few thousand rows are cut as large ones are."""
     monkeypatch.setattr(pieces, "PIECE_BYTES", 20_000)
+
+
+@pytest.fixture
+def small_samples(monkeypatch):
+    """Tables of some ten thousand rows are fitted as large ones are, in two shards."""
+    monkeypatch.setattr(pieces, "PIECE_BYTES", 200_000)
+    monkeypatch.setattr(batches, "LARGE_BYTES", 0)
+    monkeypatch.setattr(sampling, "SAMPLE_ROWS", 700)
+    monkeypatch.setattr(shards, "ROWS_PER_SHARD", 15_000)

@@ -102,6 +102,19 @@ def test_compare_shares_its_splits(client, new, payment_costs):
     assert sum(tasks_run(client)) >= before + 20
 
 
+@pytest.mark.usefixtures("small_samples")
+def test_a_fit_on_partitions_sorted_by_outcome_equals_that_on_one_machine(
+    client, make_payments, payment_costs, new, tmp_path
+):
+    frame = dd.from_pandas(make_payments(20_000).sort("outcome").to_pandas(), npartitions=12)
+    options = {"target": "outcome", "costs": payment_costs, "ignore": ["day"]}
+    before = sum(tasks_run(client))
+    assert workflows.fit(frame, tmp_path / "m.model", scheduler=client, **options).rows == 20_000
+    assert sum(tasks_run(client)) > before + 3 * 12
+    alone = workflows.fit(frame, **options).model
+    assert_frame_equal(lc.load(tmp_path / "m.model").decide(new), alone.decide(new))
+
+
 def test_no_row_is_lost_or_doubled_when_a_worker_is_killed(client, payment_model, new, new_csv):
     workers = client.run(os.getpid)
     victim, steps = min(workers), []

@@ -33,7 +33,11 @@ def fit(
     base_rates: options.BaseRates = None,
     calibrate: options.Calibration = True,
     numeric: options.Numeric = None,
+    time_budget: Annotated[
+        float | None, typer.Option(metavar="SECONDS", help="Finish in about this long.")
+    ] = None,
     jobs: options.Jobs = None,
+    scheduler: options.Scheduler = None,
     seed: options.Seed = 0,
     as_json: options.Json = False,
     reading: Reading,
@@ -61,6 +65,8 @@ def fit(
             n_jobs=jobs,
             random_state=seed,
             reading=reading,
+            time_budget=time_budget,
+            scheduler=scheduler,
         )
     if as_json:
         return print_json(fitted)

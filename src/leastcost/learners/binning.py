@@ -1,5 +1,6 @@
 """Turning features into the one-byte columns that forests and boosting grow on."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -53,8 +54,7 @@ class Binning:
         def columns_of(source: int) -> list[_Column]:
             values, n_levels = features.columns[source], features.n_levels[source]
             if n_levels == 0:
-                edges = bin_edges(values, n_bins)
-                return [_Column(source, len(edges) + 2, edges)]
+                return [_number(source, values, n_bins)]
             columns = [_named_levels(source, values, n_levels)]
             if n_levels > MANY_LEVELS:
                 means = level_means(values, n_levels, targets, weights, blocks)
@@ -77,6 +77,32 @@ class Binning:
             np.array([column.n_bins for column in columns], dtype=np.int64),
             np.array([column.is_category for column in columns]),
         )
+
+    @classmethod
+    def of_numbers(cls, features: Features, n_bins: int) -> "Binning":
+        """The recipe for the numeric features alone, which needs no targets."""
+        sources = np.flatnonzero(features.n_levels == 0).tolist()
+        return cls._of([_number(source, features.columns[source], n_bins) for source in sources])
+
+    @classmethod
+    def joined(cls, binnings: Sequence["Binning"]) -> "Binning":
+        """The columns of these recipes, in turn."""
+        offsets = np.cumsum([0] + [len(binning.lookup) for binning in binnings])
+        starts = [
+            np.where(binning.lookup_starts == NO_LOOKUP, NO_LOOKUP, binning.lookup_starts + offset)
+            for binning, offset in zip(binnings, offsets, strict=False)
+        ]
+        parts = [
+            (b.sources, b.edges, own, b.lookup) for b, own in zip(binnings, starts, strict=True)
+        ]
+        return cls(*map(np.concatenate, zip(*parts, strict=True)))
+
+    def without_repeats(self) -> tuple["Binning", np.ndarray]:
+        """The recipe with each distinct column once, and where each of the columns went."""
+        keys = np.column_stack([self.sources, self.lookup_starts, self.edges])
+        _, kept, places = np.unique(keys, axis=0, return_index=True, return_inverse=True)
+        columns = self.sources[kept], self.edges[kept], self.lookup_starts[kept]
+        return Binning(*columns, self.lookup), places.ravel()
 
     @classmethod
     def _of(cls, columns: list[_Column]) -> "Binning":
@@ -108,6 +134,11 @@ class Binning:
         in_range = (levels > 0) & (starts + levels <= len(self.lookup))
         check(len(starts) and (in_range | (starts == NO_LOOKUP)).all(), "a category has no bin")
         return len(self.sources)
+
+
+def _number(source: int, values: np.ndarray, n_bins: int) -> _Column:
+    edges = bin_edges(values, n_bins)
+    return _Column(source, len(edges) + 2, edges)
 
 
 def _named_levels(source: int, values: np.ndarray, n_levels: int) -> _Column:

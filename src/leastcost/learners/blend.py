@@ -1,10 +1,13 @@
 """The default learner: members that err in different ways, pooled out of fold."""
 
+import time
 from typing import Any
 
 import numpy as np
 
+from leastcost import deadline
 from leastcost.engine.threads import parallel_map, row_blocks
+from leastcost.errors import notify
 from leastcost.evaluation.folds import Folds
 from leastcost.learners.base import Learner
 from leastcost.learners.boosting import GradientBoosting, usual_rate
@@ -19,6 +22,10 @@ _MOST_ROWS_FOR_KERNEL = 3_000
 _MOST_ROWS_FOR_FOREST = 100_000
 _MOST_ROWS_FOR_ALL_FOLDS = 100_000
 _ROWS_PER_BLOCK = 8192
+# Under a deadline the members get this share of the time, and each its share of what is left.
+_TIME_FOR_MEMBERS, _TIME_FOR_A_MEMBER = 0.85, 0.6
+# A member starts if this share of the time spent so far is left. A forest cannot stop early.
+_TIME_TO_START, _TIME_FOR_A_FOREST = 0.15, 0.5
 
 
 @stored("blend")
@@ -31,10 +38,19 @@ class Blend(Stacking):
     """
 
     _LEAST_SHARE = 0.06
+    _ready: tuple[tuple[Learner, np.ndarray], ...] = ()
 
     def __init__(self, n_jobs: int | None = None, random_state: Any = 0) -> None:
         self.n_jobs = n_jobs
         self.random_state = random_state
+
+    def fit_held_out_beside(self, member: Learner, held_out: np.ndarray, *rows: Any) -> np.ndarray:
+        """`fit_held_out` with one more member, fitted elsewhere, and its account of these rows."""
+        self._ready = ((member, held_out),)
+        try:
+            return self.fit_held_out(*rows)
+        finally:
+            del self._ready
 
     def _folds(self, y: np.ndarray) -> Folds:
         return Folds.make(y, self._rng(), 6)
@@ -70,6 +86,28 @@ class Blend(Stacking):
         if len(y) > _MOST_ROWS_FOR_ALL_FOLDS:
             folds = Folds(folds.splits[-2:], folds.independent)
         return super()._fit_held_out(features, y, weights, folds)
+
+    def _fit_members(
+        self, features: Features, y: np.ndarray, weights: np.ndarray, folds: Folds
+    ) -> np.ndarray:
+        """Members that there is no time for are left out, but never the first."""
+        members, start = self.estimators_, time.perf_counter()
+
+        def fit(member: Learner) -> tuple[Learner, np.ndarray] | None:
+            needed = _TIME_FOR_A_FOREST if isinstance(member, Forest) else _TIME_TO_START
+            is_late = deadline.seconds_left() < needed * (time.perf_counter() - start)
+            if is_late and member is not members[0]:
+                return None
+            with deadline.share(_TIME_FOR_A_MEMBER):
+                return member, member.fit_held_out(features, y, weights, self.classes_, folds)
+
+        with deadline.share(_TIME_FOR_MEMBERS):
+            results = parallel_map(fit, members, self.n_jobs, "Fitting members")
+        fitted = [result for result in results if result]
+        if len(fitted) < len(members):
+            notify(f"The time budget allowed {len(fitted)} of the {len(members)} usual members.")
+        self.estimators_, held_out = map(list, zip(*fitted, *self._ready, strict=True))
+        return np.stack(held_out)
 
     def _predict_proba(self, features: Features) -> np.ndarray:
         """Blocks of rows share the threads evenly, which members of unequal speed would not."""

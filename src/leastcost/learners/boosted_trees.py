@@ -4,12 +4,13 @@ One booster grows for each fold. They advance together, stop at the round with t
 loss, and are averaged. That wastes no rows, and gives out-of-fold scores for free.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 
-from leastcost import progress
+from leastcost import deadline, progress
 from leastcost.engine.bins import Binned
 from leastcost.engine.boost_losses import LOGISTIC, SOFTENED_COST, SOFTMAX, SQUARED
 from leastcost.engine.boost_rounds import BoostRules, boost
@@ -43,6 +44,17 @@ class BoostedTrees:
     binning: Binning
     questions: np.ndarray
     values: np.ndarray
+
+    @classmethod
+    def averaged(cls, boosters: Sequence["BoostedTrees"]) -> "BoostedTrees":
+        """Trees of one depth whose scores are the mean of these boosters' scores."""
+        binning, places = Binning.joined([trees.binning for trees in boosters]).without_repeats()
+        questions, first = [trees.questions.copy() for trees in boosters], 0
+        for trees, own in zip(boosters, questions, strict=True):
+            own[:, :, 0] = places[first + own[:, :, 0]]
+            first += len(trees.binning.sources)
+        values = np.concatenate([trees.values for trees in boosters]) / np.float32(len(boosters))
+        return cls(binning, np.concatenate(questions), values)
 
     def scores(self, features: Features, n_jobs: int | None) -> np.ndarray:
         """The sum of the trees' values, as float64 (outputs, rows)."""
@@ -106,15 +118,19 @@ def fit_boosted_trees(
     folds: Folds,
     rng: np.random.Generator,
     n_jobs: int | None,
+    refit: bool = True,
 ) -> tuple[BoostedTrees, np.ndarray]:
     """The averaged trees, and the out-of-fold scores as (rows, outputs), with `start`.
 
-    Without folds, a single booster grows for `max_rounds` on every row.
+    Without folds, a single booster grows for `max_rounds` on every row. Without `refit`, rows
+    that no fold trains on stay unused. Growing also ends at the deadline, if there is one.
     """
     weights = problem.weights / problem.weights[problem.weights > 0].mean()
     targets = np.ascontiguousarray(problem.targets, dtype=np.float32)
     problem = Problem(targets, weights, problem.start)
-    splits, averaged = splits_to_train(folds, len(weights))
+    splits, averaged = (
+        splits_to_train(folds, len(weights)) if refit else (folds.splits, slice(None))
+    )
     runs = [_Run(problem, split, *rng.spawn(1)) for split in splits]
 
     def advance(n_rounds: int) -> tuple[np.ndarray, list[_Stage]]:
@@ -133,7 +149,8 @@ def fit_boosted_trees(
             count(rounds.stop - rounds.start)
             if choice.least_loss < landmark - enough or not folds.splits:
                 landmark, landmark_round = choice.least_loss, rounds.stop
-            if rounds.stop - landmark_round >= max(_LEAST_PATIENCE, landmark_round // 10):
+            patience = max(_LEAST_PATIENCE, landmark_round // 10)
+            if rounds.stop - landmark_round >= patience or deadline.has_passed():
                 break
     steps = [step for run in runs[averaged] for step in run.steps[: choice.best[0].n_steps]]
     questions, values = map(np.concatenate, zip(*steps, strict=True))

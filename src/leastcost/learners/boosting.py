@@ -1,10 +1,12 @@
 """Gradient boosting for classes and for numbers."""
 
+from collections.abc import Sequence
+from copy import copy
 from typing import Any
 
 import numpy as np
 
-from leastcost.engine.bins import MAX_BINS
+from leastcost.engine.bins import MAX_BINS, Binned
 from leastcost.engine.boost_losses import LOGISTIC, SOFTMAX, SQUARED
 from leastcost.engine.boost_rounds import BoostRules
 from leastcost.engine.boost_trees import MAX_DEPTH
@@ -12,7 +14,7 @@ from leastcost.errors import require_choice, require_number
 from leastcost.evaluation.folds import Folds
 from leastcost.learners.base import Learner, Model, Regressor
 from leastcost.learners.binning import Binning
-from leastcost.learners.boosted_trees import Problem, fit_boosted_trees
+from leastcost.learners.boosted_trees import BoostedTrees, Problem, fit_boosted_trees
 from leastcost.learners.level_means import class_targets, ordered_blocks
 from leastcost.learners.pooling import class_probabilities
 from leastcost.modelfile import check, check_array, stored
@@ -33,6 +35,8 @@ def _given(setting: Any, default: Any) -> Any:
 
 class Booster(Model):
     """The settings of gradient boosting with symmetric trees, whatever its loss."""
+
+    trees_: BoostedTrees
 
     def __init__(
         self,
@@ -130,6 +134,34 @@ class GradientBoosting(Booster, Learner):
     n_jobs : threads, or None for every core. Results do not depend on it.
     """
 
+    @classmethod
+    def averaged(cls, boosters: Sequence["GradientBoosting"]) -> "GradientBoosting":
+        """One booster whose scores are the mean of those of these, which have one depth."""
+        mean = copy(boosters[0])
+        mean.start_ = np.mean([booster.start_ for booster in boosters], axis=0)
+        mean.trees_ = BoostedTrees.averaged([booster.trees_ for booster in boosters])
+        return mean
+
+    def fit_binned(
+        self,
+        binning: Binning,
+        binned: Binned,
+        y: np.ndarray,
+        weights: np.ndarray,
+        folds: Folds,
+        refit: bool,
+    ) -> np.ndarray:
+        """Fit on rows that are already binned, given `schema_` and `classes_`.
+
+        Returns the out-of-fold scores. The arguments are those of `fit_boosted_trees`.
+        """
+        loss, problem = self._posed(y, weights)
+        rules, rng = self._rules(loss, *problem.targets.shape), self._rng()
+        self.trees_, held_out = fit_boosted_trees(
+            binning, binned, problem, rules, self.n_estimators, folds, rng, self.n_jobs, refit
+        )
+        return held_out
+
     def _fit(self, features: Features, y: np.ndarray, weights: np.ndarray) -> None:
         self._fit_folds(features, y, weights, self._stopping_folds(y))
 
@@ -144,15 +176,19 @@ class GradientBoosting(Booster, Learner):
         self, features: Features, y: np.ndarray, weights: np.ndarray, folds: Folds
     ) -> np.ndarray:
         n_classes = len(self.classes_)
+        scores = self._boost(features, *self._posed(y, weights), class_targets(y, n_classes), folds)
+        return class_probabilities(scores.T, n_classes)
+
+    def _posed(self, y: np.ndarray, weights: np.ndarray) -> tuple[int, Problem]:
+        """The loss and the problem. Sets `start_`."""
+        n_classes = len(self.classes_)
         log_counts = np.log(np.bincount(y, weights / weights.mean(), n_classes) + 0.1)
         if n_classes == 2:
             loss, targets, self.start_ = LOGISTIC, y[None], np.diff(log_counts)
         else:
             targets = y == np.arange(n_classes)[:, None]
             loss, self.start_ = SOFTMAX, log_counts - log_counts.mean()
-        problem = Problem(targets, weights, self.start_[:, None])
-        scores = self._boost(features, loss, problem, class_targets(y, n_classes), folds)
-        return class_probabilities(scores.T, n_classes)
+        return loss, Problem(targets, weights, self.start_[:, None])
 
     def _predict_proba(self, features: Features) -> np.ndarray:
         scores = self.start_[:, None] + self.trees_.scores(features, self.n_jobs)

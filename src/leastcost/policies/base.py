@@ -20,7 +20,7 @@ from leastcost.policies.influence import DEFAULT_REASONS, SHORTLIST, Trial, reas
 from leastcost.policies.leaks import refuse_giveaways
 from leastcost.policies.profile import Profile
 from leastcost.policies.summary import TrainingSummary, bare_summary, full_summary
-from leastcost.policies.training import Training, values_or_column
+from leastcost.policies.training import Population, Training, values_or_column
 from leastcost.tables.schema import Features
 from leastcost.tables.table import Table
 from leastcost.tables.targets import row_weights
@@ -64,17 +64,21 @@ class Policy(CostedModel):
         time: Any = None,
         *,
         summarise: bool = True,
+        population: Population | None = None,
     ) -> Self:
         """Learn from a pandas, polars or NumPy table, with text and gaps as they come.
 
         Rows of one group, such as a customer, stay in one fold. With `time`, folds go forward.
         Each of these has a value for each row, or names a column of `X` that is then no feature.
         Without `summarise` the decisions are the same, but nothing is measured: there is no
-        out-of-fold cost, no search for leaks or drift, and no reasons.
+        out-of-fold cost, no search for leaks or drift, and no reasons. `workflows.fit` gives a
+        `population` when the rows are a sample of a large table.
         """
         self.__dict__.pop("schema_", None)
         table = self._training_table(X)
-        training, roles = self._training(table, y, sample_weight, groups, time, summarise)
+        training, roles = self._training(
+            table, y, sample_weight, groups, time, summarise, population
+        )
         self.schema_ = training.features.schema
         try:
             held_out = self._train(training)

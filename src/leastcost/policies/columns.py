@@ -41,11 +41,16 @@ class Roles:
 
 
 def assign_roles(
-    table: Table, settings: dict[str, Any], cost_columns: list[str], reserved: dict[str, str]
+    table: Table,
+    settings: dict[str, Any],
+    cost_columns: list[str],
+    reserved: dict[str, str],
+    share: float = 1,
 ) -> Roles:
     """Apply `ignore`, `keep`, `realised` and `known`, and leave out identifiers with a notice.
 
     `reserved` maps the columns that hold the target, the weights or the groups to that reason.
+    The rows may be a `share` of a larger table.
     """
     ignore, keep, realised, known = (
         named_columns(table, settings[name], name)
@@ -59,7 +64,7 @@ def assign_roles(
     identifiers = [
         name
         for name in table.names
-        if name not in amounts_or_kept and _holds_identifiers(table, name, name in left_out)
+        if name not in amounts_or_kept and _holds_identifiers(table, name, name in left_out, share)
     ]
     if found := [name for name in identifiers if name not in left_out]:
         notify(
@@ -86,8 +91,11 @@ def named_columns(table: Table, given: Any, setting: str) -> list[str]:
     return list(dict.fromkeys(found))
 
 
-def is_identifier(column: Column) -> bool:
-    """Whether a column is near-unique text, or a counter, even a shuffled one with holes."""
+def is_identifier(column: Column, share: float = 1) -> bool:
+    """Whether a column is near-unique text, or a counter, even a shuffled one with holes.
+
+    In a random `share` of the rows, a counter is that much sparser and repeats that much rarer.
+    """
     column = typed(column)
     values = column.values[~column.gaps]
     if len(values) < _FEWEST_ROWS or column.kind == "date":
@@ -101,22 +109,23 @@ def is_identifier(column: Column) -> bool:
     distinct = np.unique(values)
     if _IDENTIFIER_NAME.search(column.name):
         return len(distinct) >= _NEAR_UNIQUE * len(values)
-    return len(distinct) >= 0.98 * len(values) and _is_dense(distinct)
+    return len(distinct) >= (1 - 0.02 * share) * len(values) and _is_dense(distinct, share)
 
 
-def _is_dense(distinct: np.ndarray) -> bool:
+def _is_dense(distinct: np.ndarray, share: float) -> bool:
     """Whether whole numbers lie too close together for amounts, which would then repeat.
 
     The longest steps are set aside, for counters that restart from a round number.
     """
     steps = np.sort(np.diff(distinct))
     density = 1 / steps[: len(steps) - len(steps) // 50].mean()
-    return density >= _LEAST_DENSITY and density * len(distinct) / 2 >= _LEAST_EXPECTED_REPEATS
+    expected_repeats = density * len(distinct) / 2
+    return density >= _LEAST_DENSITY * share and expected_repeats >= _LEAST_EXPECTED_REPEATS
 
 
-def _holds_identifiers(table: Table, name: str, is_left_out: bool) -> bool:
+def _holds_identifiers(table: Table, name: str, is_left_out: bool, share: float) -> bool:
     try:
-        return is_identifier(table.column(name))
+        return is_identifier(table.column(name), share)
     except InputError:
         if is_left_out:  # An ignored column may hold anything, such as lists.
             return False

@@ -1,17 +1,19 @@
 """The main policy: calibrated probabilities, then the action of least expected cost."""
 
 from dataclasses import KW_ONLY, dataclass, replace
-from typing import Any
+from functools import partial
+from typing import Any, Self
 
 import numpy as np
 
+from leastcost import deadline
 from leastcost.costs import Costs
 from leastcost.decisions.base_rates import asks_for_estimate, reported_estimate, shifted
 from leastcost.decisions.bayes import bayes_decisions
 from leastcost.decisions.result import Decisions
 from leastcost.decisions.rule import expected_costs
 from leastcost.decisions.sequences import Chain
-from leastcost.errors import require_choice
+from leastcost.errors import InputError, require_choice
 from leastcost.learners.base import Learner
 from leastcost.learners.blend import Blend
 from leastcost.learners.calibration import METHODS, Calibrated
@@ -37,6 +39,8 @@ class Decider(Policy):
     Columns in `ignore` are not features, and nor are identifiers unless they are in `keep`. A
     cost column that gives the outcome away must be in `realised`, if it is known only afterwards
     and is to be forecast, or else in `known`.
+
+    With a `time_budget` in seconds, the default learner stops early and leaves out members.
     """
 
     takes_new_costs = True
@@ -45,6 +49,24 @@ class Decider(Policy):
     estimator: Any = None
     _: KW_ONLY
     calibration: str = "auto"
+    time_budget: float | None = None
+
+    def fit(
+        self,
+        X: Any,
+        y: Any,
+        sample_weight: Any = None,
+        groups: Any = None,
+        time: Any = None,
+        **options: Any,
+    ) -> Self:
+        """`Policy.fit`, within the time budget."""
+        if self.time_budget is not None and not isinstance(self._unfitted_learner(), Blend):
+            raise InputError(
+                "Only the default method keeps to a time budget. Leave out one or the other."
+            )
+        with deadline.budget(self.time_budget):
+            return super().fit(X, y, sample_weight, groups, time, **options)
 
     def predict_proba(self, X: Any) -> np.ndarray:
         """Probabilities at the true base rates, free of costs, in the order of `classes_`."""
@@ -75,7 +97,11 @@ class Decider(Policy):
         if not training.summarise and type(learner)._fit_held_out is Learner._fit_held_out:
             learner.fit_encoded(*rows)
             return None
-        held_out = learner.fit_held_out(*rows, training.folds)
+        fit: Any = learner.fit_held_out
+        if isinstance(learner, Blend) and training.population:
+            member = training.population.member(self, training)
+            fit = partial(learner.fit_held_out_beside, *member) if member else fit
+        held_out = fit(*rows, training.folds)
         if isinstance(learner, Blend | Calibrated):
             self.learned_rates_ = learned_rates(learner, training)
         at_true_rates = self._at_true_rates(held_out, self.trained_rates_)

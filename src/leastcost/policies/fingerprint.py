@@ -1,6 +1,8 @@
 """Recognising the training rows again, in any order or file format, without keeping them."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -10,6 +12,18 @@ from leastcost.tables.schema import Features
 _SAMPLE_SIZE = 1_024
 # Beyond this share of repeated training rows, a match says nothing about where a row came from.
 _MOST_REPEATED = 0.5
+
+
+class Digest(NamedTuple):
+    """What a fingerprint needs of some rows: their hashes' sum, and the least with any repeats."""
+
+    total: int
+    least: np.ndarray
+
+    @classmethod
+    def of(cls, hashes: np.ndarray) -> "Digest":
+        bound = np.unique(hashes)[:_SAMPLE_SIZE][-1]
+        return cls(int(hashes.sum(dtype=np.uint64)), hashes[hashes <= bound])
 
 
 @stored("fingerprint")
@@ -31,6 +45,14 @@ class Fingerprint:
         distinct, counts = np.unique(hashes, return_counts=True)
         repeated = float(counts[counts > 1].sum() / len(hashes))
         return cls(int(hashes.sum(dtype=np.uint64)), distinct[:_SAMPLE_SIZE].copy(), repeated)
+
+    @classmethod
+    def of_digests(cls, batches: Sequence[Digest]) -> "Fingerprint":
+        """Of a table in batches. The least hashes are a fair sample for `repeated`."""
+        least = Digest.of(np.concatenate([batch.least for batch in batches])).least
+        distinct, counts = np.unique(least, return_counts=True)
+        total = sum(batch.total for batch in batches) % 2**64
+        return cls(total, distinct, float(counts[counts > 1].sum() / len(least)))
 
     def share_in(self, hashes: np.ndarray) -> float:
         """1 for the training table; otherwise the share of rows from it, or 0 if within chance."""

@@ -22,7 +22,7 @@ from leastcost.policies.columns import TARGET, Roles, assign_roles
 from leastcost.policies.leaks import giveaways, refuse_giveaways
 from leastcost.policies.outcomes import classes_under, outcome_positions
 from leastcost.policies.realised import Forecasts
-from leastcost.policies.training import Training, copies_of, prepared, values_or_column
+from leastcost.policies.training import Population, Training, copies_of, prepared, values_or_column
 from leastcost.tables.keys import group_codes, time_codes
 from leastcost.tables.schema import Schema
 from leastcost.tables.table import Table
@@ -69,7 +69,14 @@ class CostedModel(ClassifierMixin, Model):
         return self.trained_rates_ if given is None else np.array(list(given.values()))
 
     def _training(
-        self, table: Table, y: Any, weight: Any, groups: Any, time: Any, summarise: bool
+        self,
+        table: Table,
+        y: Any,
+        weight: Any,
+        groups: Any,
+        time: Any,
+        summarise: bool,
+        population: Population | None,
     ) -> tuple[Training, Roles]:
         """Check everything that can be checked before any long work starts."""
         self._refuse_inner_policies()
@@ -83,7 +90,7 @@ class CostedModel(ClassifierMixin, Model):
         at_true_rates = self._learn_rates(y, weight)
         groups, time = group_codes(groups, len(y)), time_codes(time, len(y))
         self.transitions_ = self._learn_transitions(y, groups, time)
-        roles = self._assign_roles(table, y, reserved)
+        roles = self._assign_roles(table, y, reserved, population.share if population else 1)
         incurred = self.costs_.incurred(self.outcomes_[y], table)
         for sentence in pointless(self.costs_, None if roles.realised else table):
             notify(sentence)
@@ -99,7 +106,7 @@ class CostedModel(ClassifierMixin, Model):
             costs = foreseen.copy()
             costs[np.arange(len(y)), y] = incurred
         rows = (features, y, self.classes_, at_true_rates, weight, costs, foreseen)
-        return Training(*rows, folds, groups, rng, self.n_jobs, summarise), roles
+        return Training(*rows, folds, groups, rng, self.n_jobs, summarise, population), roles
 
     def _refuse_inner_policies(self) -> None:
         for part in parts_of(self):
@@ -141,9 +148,11 @@ class CostedModel(ClassifierMixin, Model):
             return None
         return Transitions.counted(self.classes_.tolist(), y[rows], starts)
 
-    def _assign_roles(self, table: Table, y: np.ndarray, reserved: dict[str, str]) -> Roles:
+    def _assign_roles(
+        self, table: Table, y: np.ndarray, reserved: dict[str, str], share: float
+    ) -> Roles:
         in_costs = [table.require(name, "which the costs use") for name in self.costs_.columns]
-        roles = assign_roles(table, self.get_params(deep=False), in_costs, reserved)
+        roles = assign_roles(table, self.get_params(deep=False), in_costs, reserved, share)
         undeclared = [name for name in table.names if name not in roles.realised + roles.known]
         self.giveaways_ = giveaways(table, undeclared, y)
         refuse_giveaways(self.costs_, self.giveaways_, self.classes_)

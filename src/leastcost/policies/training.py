@@ -1,7 +1,7 @@
 """The checked rows that a policy trains on."""
 
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Protocol
 
 import numpy as np
 
@@ -12,6 +12,15 @@ from leastcost.learners.base import Learner, Model
 from leastcost.tables.column import column_of, is_instance
 from leastcost.tables.schema import Features
 from leastcost.tables.table import Table
+
+
+class Population(Protocol):
+    """A large table, of which the rows given to `fit` are this `share`."""
+
+    share: float
+
+    def member(self, model: Any, training: "Training") -> tuple[Learner, np.ndarray] | None:
+        """A learner fitted on the other rows, and its probabilities for the training rows."""
 
 
 @dataclass(frozen=True)
@@ -38,6 +47,7 @@ class Training:
     rng: np.random.Generator
     n_jobs: int | None
     summarise: bool
+    population: Population | None = None
 
     @property
     def incurred(self) -> np.ndarray:

@@ -33,6 +33,8 @@ from leastcost.workflows.workers import Step, Threads, Workers, is_dask_frame
 # Takes a batch's rows, and then its own one of any extra arguments.
 Job = Callable[..., Any]
 
+LARGE_BYTES = 200_000_000
+
 _UNNAMED = re.compile(r"column \d+")
 
 
@@ -110,8 +112,12 @@ class Batches:
         return is_frame or len(list(islice(self._pieces(), 2))) == 1 == len(self.files)
 
     @property
-    def is_distributed(self) -> bool:
-        return is_dask_frame(self._data) or not isinstance(self.workers, Threads)
+    def is_large(self) -> bool:
+        """Whether holding all the rows at once is to be avoided."""
+        if self.is_single:
+            return False
+        is_shared = not self.files or not isinstance(self.workers, Threads)
+        return is_shared or sum(map(pieces.unpacked_size, self.files)) > LARGE_BYTES
 
     def map(
         self, job: Job, description: str, *extras: Iterable[Any], quiet: bool = False

@@ -149,6 +149,7 @@ _SHARED = {
     "base_rates": "--base-rate",
     "n_jobs": "--jobs",
     "random_state": "--seed",
+    "time_budget": "--time-budget",
 }
 _WORDS = {"true": True, "false": False, "none": None}
 

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from leastcost import deadline
 from leastcost.learners.fold_models import Choice
 from leastcost.learners.smooth.bases import Hinges
 from leastcost.learners.smooth.rows import FoldRows
@@ -89,7 +90,7 @@ def fit_networks(matrix: np.ndarray, rows: FoldRows, rng: np.random.Generator) -
             to_beat = 0.999 * choice.least_loss
             choice.offer(*judged())
             looks_without_gain = 0 if choice.least_loss < to_beat else looks_without_gain + 1
-            if looks_without_gain == _PATIENCE:
+            if looks_without_gain == _PATIENCE or deadline.has_passed():
                 break
     return choice
 

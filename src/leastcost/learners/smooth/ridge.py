@@ -8,6 +8,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from leastcost import deadline
 from leastcost.learners.fold_models import Choice
 from leastcost.learners.smooth.rows import FoldRows
 
@@ -46,7 +47,7 @@ def fit_ridge_path(
         probabilities = _probabilities(coefficients, design, rows)
         losses, heads = judged(coefficients, probabilities)
         choice.offer(losses, heads)
-        if losses.sum() > choice.least_loss:
+        if losses.sum() > choice.least_loss or deadline.has_passed():
             break
     return choice
 
