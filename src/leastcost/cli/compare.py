@@ -151,13 +151,15 @@ def _print_comparison(found: "Comparison") -> None:
 
 
 def _figures(found: "Comparison", rank: int) -> dict[str, str]:
-    from leastcost.costs.words import money
+    from leastcost.costs.words import confidence, money
 
     result = found.methods[rank]
     amount = partial(money, like=max(abs(other.cost) for other in found.methods))
     cells = {"method": f"{rank + 1}. {result.name}", found.measure: amount(result.cost)}
     if interval := result.interval:
-        cells[f"{found.level:.0%} interval"] = f"{amount(interval.low)} to {amount(interval.high)}"
+        cells[f"{confidence(found.level)} interval"] = (
+            f"{amount(interval.low)} to {amount(interval.high)}"
+        )
     if found.splits > 1:
         cells["spread"] = amount(result.spread)
     if errors := result.errors:

@@ -4,7 +4,7 @@ import math
 
 from leastcost.cli import wording
 from leastcost.cli.printing import print_table, say
-from leastcost.costs.words import cell_text, counted, in_unit, money, quoted
+from leastcost.costs.words import cell_text, confidence, counted, in_unit, money, quoted, with_unit
 from leastcost.policies.other_costs import CostRange
 from leastcost.workflows.breakdowns import Part
 from leastcost.workflows.evaluating import Evaluation
@@ -119,7 +119,7 @@ def _print_what_if(change: WhatIf, result: Evaluation) -> None:
         money(figure, like=result.scale)
         for figure in (change.keeping_cost, change.extra, change.extra_low, change.extra_high)
     )
-    cost = f"{keeping} {result.unit}".rstrip()
+    cost = with_unit(keeping, result.unit)
     say(
         f"Keeping the old decisions would cost {cost} per case: {extra} more ({low} to {high}).", ""
     )
@@ -148,4 +148,4 @@ def _print_measures(result: Evaluation) -> None:
             ends = [found[end] for end in (f"{key}_low", f"{key}_high") if end in found]
             rows.append([name, money(found[key]), " to ".join(map(money, ends))])
     say("The usual statistics:")
-    print_table(["Measure", "Value", f"{result.level * 100:g}% interval"], rows)
+    print_table(["Measure", "Value", f"{confidence(result.level)} interval"], rows)

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
 from leastcost.cli.printing import print_table, say
-from leastcost.costs.words import counted, in_unit, money, percent, quoted, some_of
+from leastcost.costs.words import confidence, counted, in_unit, money, percent, quoted, some_of
 
 if TYPE_CHECKING:
     from leastcost.evaluation.numeric import NumericErrors
@@ -68,7 +68,7 @@ def print_judgement(judged: Judgement, cases: float | None = None) -> None:
         return [name, money(mean, like=scale), span, *total]
 
     baseline = judged.baseline_name
-    header = ["", in_unit("Per case", judged.unit), f"{judged.level * 100:g}% interval"]
+    header = ["", in_unit("Per case", judged.unit), f"{confidence(judged.level)} interval"]
     print_table(
         header + ([] if cases is None else [in_unit("Total", judged.unit)]),
         [

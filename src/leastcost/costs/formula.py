@@ -80,7 +80,7 @@ class Formula:
         _parsed(self.text)
 
     def check_loaded(self) -> None:
-        check(isinstance(self.text, str) and self.columns, "a formula reads no column")
+        check(self.columns, "a formula reads no column")
 
     def __str__(self) -> str:
         return self.text

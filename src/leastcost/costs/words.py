@@ -27,7 +27,16 @@ def money(amount: float, unit: str = "", *, like: float | None = None) -> str:
         decimals = 0
     else:
         decimals = 2 if size >= 1 else min(2 - math.floor(math.log10(size)), 12)
-    return f"{amount:z,.{decimals}f} {unit}".rstrip()
+    return with_unit(f"{amount:z,.{decimals}f}", unit)
+
+
+def with_unit(amount: str, unit: str) -> str:
+    return f"{amount} {unit}".rstrip()
+
+
+def confidence(level: float) -> str:
+    """An interval's level, with every digit that it was given."""
+    return f"{level * 100:g}%"
 
 
 def percent(share: float) -> str:
@@ -43,6 +52,10 @@ def percent(share: float) -> str:
 
 def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def capitalised(text: str) -> str:
+    return text[:1].upper() + text[1:]
 
 
 def quoted(label: Any) -> str:
@@ -98,7 +111,7 @@ def choice_sentences(costs: Costs, data: Any = None) -> list[str]:
     if len(costs.outcomes) > 2 and costs == Costs.unit_errors(costs.outcomes):
         return ["Every error costs 1, so choose the likeliest outcome."]
     if not costs.columns:
-        return [_capitalised(text) for text in _choices(costs, costs.array()[0], None)]
+        return [capitalised(text) for text in _choices(costs, costs.array()[0], None)]
     examples = _amount_examples(costs) if data is None else _stake_examples(costs, data)
     if not examples:
         return ["The costs differ from case to case, and so do the break-even chances."]
@@ -151,11 +164,7 @@ def _charge(cell: Cell, unit: str) -> tuple[str, str]:
         return "costs", f"({cell}) {unit}" if unit else cell.text
     if cell == 0:
         return "costs", "nothing"
-    return "costs" if cell > 0 else "earns", f"{cell_text(abs(cell))} {unit}".rstrip()
-
-
-def _capitalised(text: str) -> str:
-    return text[0].upper() + text[1:]
+    return "costs" if cell > 0 else "earns", with_unit(cell_text(abs(cell)), unit)
 
 
 def _riskier_outcome(matrix: np.ndarray) -> int:

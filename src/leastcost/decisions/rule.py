@@ -2,10 +2,11 @@
 
 import numpy as np
 
+from leastcost.costs.arrays import of_rows
 from leastcost.engine.threads import row_blocks
 
 # Expected costs that differ by less than this share of their terms' size are a tie.
-_ROUNDING = 1e-12
+TIE_SHARE = 1e-12
 # Small enough for a block's temporary arrays to stay in the processor's cache.
 _BLOCK_ROWS = 8_192
 
@@ -19,10 +20,10 @@ def expected_costs(probabilities: np.ndarray, costs: np.ndarray) -> np.ndarray:
     """
     expected = np.empty((len(probabilities), costs.shape[2]))
     for rows in row_blocks(len(expected), _BLOCK_ROWS):
-        block = np.ascontiguousarray((costs[rows] if len(costs) > 1 else costs).transpose(1, 2, 0))
+        block = np.ascontiguousarray(of_rows(costs, rows).transpose(1, 2, 0))
         chances = np.ascontiguousarray(probabilities[rows].T)
         values = _weighted_sums(chances, block)
-        error = _ROUNDING * _weighted_sums(chances, np.abs(block))
+        error = TIE_SHARE * _weighted_sums(chances, np.abs(block))
         tied = values - error <= (values + error).min(axis=0)
         expected[rows] = np.where(tied, values.min(axis=0), values).T
     return expected

@@ -6,6 +6,7 @@ from numbers import Real
 from statistics import NormalDist
 from typing import Literal
 
+from leastcost.costs.words import capitalised, confidence, counted
 from leastcost.errors import InputError
 
 Verdict = Literal["cheaper", "dearer", "cannot tell"]
@@ -24,7 +25,7 @@ class Interval:
     def __str__(self) -> str:
         return (
             f"{self.estimate:,.5g} "
-            f"({self.level * 100:g}% interval {self.low:,.5g} to {self.high:,.5g})"
+            f"({confidence(self.level)} interval {self.low:,.5g} to {self.high:,.5g})"
         )
 
 
@@ -60,14 +61,14 @@ class Difference(Interval):
     def sentence(self, first: str = "the first", second: str = "the second") -> str:
         """The verdict in words, about rules with these names."""
         if self.verdict != "cannot tell":
-            return f"{first[:1].upper()}{first[1:]} is {self.verdict} than {second}."
+            return f"{capitalised(first)} is {self.verdict} than {second}."
         if self.low == self.high:
             return f"There is no difference between {first} and {second} on these cases."
         doubt = f"Cannot tell whether {first} is cheaper or dearer than {second}."
         if self.more_cases is None:
             return doubt
-        cases = "case" if self.more_cases == 1 else "cases"
-        return f"{doubt} About {self.more_cases:,} more {cases} would settle a gap of this size."
+        more = counted(self.more_cases, "more case")
+        return f"{doubt} About {more} would settle a gap of this size."
 
     def __str__(self) -> str:
         return f"{super().__str__()}. {self.sentence()}"

@@ -78,12 +78,39 @@ class Folds:
             held_out[test] = prediction
         return held_out
 
+    def within(self, rows: np.ndarray, n_rows: int) -> "Folds":
+        """What is left of each fold among some of `n_rows` rows, by position in `rows`."""
+        position = np.full(n_rows, -1)
+        position[rows] = np.arange(len(rows))
+        sides = ([position[side] for side in split] for split in self.splits)
+        splits = ((train[train >= 0], test[test >= 0]) for train, test in sides)
+        return Folds(two_sided(splits), self.independent)
+
+    def merged(self, n_folds: int) -> "Folds":
+        """Neighbouring folds joined, which still keeps groups whole and time in order."""
+        splits = []
+        for run in filter(len, np.array_split(np.arange(len(self.splits)), n_folds)):
+            trains, tests = zip(*(self.splits[fold] for fold in run), strict=True)
+            in_all = np.bincount(np.concatenate(trains)) == len(run)
+            splits.append((np.flatnonzero(in_all), np.sort(np.concatenate(tests))))
+        return Folds(two_sided(splits), self.independent)
+
+
+def two_sided(splits: Iterable[Split]) -> list[Split]:
+    """The splits that have rows both to train on and to test."""
+    return [(train, test) for train, test in splits if len(train) and len(test)]
+
+
+def shuffled_by_class(strata: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    """The rows class by class, in random order within each. Even steps through it stratify."""
+    shuffled = rng.permutation(len(strata))
+    return shuffled[np.argsort(strata[shuffled], kind="stable")]
+
 
 def _dealt(strata: np.ndarray, rng: np.random.Generator, n_folds: int) -> np.ndarray:
     """Each row's fold, by dealing each shuffled class in turn."""
-    shuffled = rng.permutation(len(strata))
     fold = np.empty(len(strata), dtype=np.intp)
-    fold[shuffled[np.argsort(strata[shuffled], kind="stable")]] = np.arange(len(fold)) % n_folds
+    fold[shuffled_by_class(strata, rng)] = np.arange(len(fold)) % n_folds
     return fold
 
 
@@ -107,8 +134,7 @@ def _dealt_by_group(
 
 
 def _rows_of(masks: Iterable[Split]) -> list[Split]:
-    splits = ((np.flatnonzero(train), np.flatnonzero(test)) for train, test in masks)
-    return [(train, test) for train, test in splits if train.size and test.size]
+    return two_sided((np.flatnonzero(train), np.flatnonzero(test)) for train, test in masks)
 
 
 def _apart(past: np.ndarray, period: np.ndarray, groups: np.ndarray, turn: np.ndarray) -> Split:

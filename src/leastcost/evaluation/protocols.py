@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from leastcost.errors import InputError, require_choice, require_number
-from leastcost.evaluation.folds import Folds, Split
+from leastcost.evaluation.folds import Folds, Split, two_sided
 
 PROTOCOLS = ("k-fold", "holdout", "leave-one-out", "bootstrap")
 MOST_SPLITS = 5_000
@@ -101,7 +101,7 @@ class Protocol:
 
 def usable(splits: Sequence[Split]) -> list[Split]:
     """The splits that have rows on both sides, of which there must be one."""
-    kept = [(train, test) for train, test in splits if len(train) and len(test)]
+    kept = two_sided(splits)
     if not kept:
         raise InputError(
             "The rows cannot be split into some to train on and some to test. Give more rows, "

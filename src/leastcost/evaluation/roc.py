@@ -111,9 +111,13 @@ def cheapest_cut(scores: np.ndarray, extra_costs: np.ndarray) -> tuple[float, fl
     best = int(added.argmin())
     if best in (0, len(distinct)):
         return (np.inf if best == 0 else -np.inf), float(added[best])
-    above, below = distinct[best - 1], distinct[best]
+    return float(cut_between(distinct[best], distinct[best - 1])), float(added[best])
+
+
+def cut_between(below: Any, above: Any) -> np.ndarray:
+    """Midway between two scores, or the lower one if no float lies between them."""
     middle = below / 2 + above / 2
-    return float(middle if below <= middle < above else below), float(added[best])
+    return np.where((below <= middle) & (middle < above), middle, below)
 
 
 def cheapest_threshold(

@@ -1,7 +1,7 @@
 """What every learner shares: checking input once, at the boundary, and saving."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any, Self
 
@@ -12,7 +12,7 @@ from sklearn.utils import Tags, check_random_state
 
 from leastcost.engine.threads import parallel_map
 from leastcost.errors import InputError
-from leastcost.evaluation.folds import Folds, Split
+from leastcost.evaluation.folds import Folds
 from leastcost.modelfile import check, write_model
 from leastcost.tables.schema import Features, Schema
 from leastcost.tables.table import Table
@@ -36,7 +36,6 @@ class Model(BaseEstimator):
 
     def _check_fitted_state(self) -> None:
         """Verify every shape and index that predicting relies on."""
-        check(isinstance(self.schema_, Schema), "a model has no column types")
 
     def __sklearn_is_fitted__(self) -> bool:
         return hasattr(self, "schema_")
@@ -86,6 +85,15 @@ class Model(BaseEstimator):
 
     def _fit(self, features: Features, y: np.ndarray, weights: np.ndarray) -> None:
         raise NotImplementedError
+
+    def _over_folds(
+        self, predicted: Callable[..., np.ndarray], folds: Folds, weights: np.ndarray, *width: int
+    ) -> np.ndarray:
+        """Each row's `predicted(train, test)`, or NaN if its fold has no weight to train on."""
+        usable = Folds([split for split in folds.splits if weights[split[0]].any()])
+        n_jobs = getattr(self, "n_jobs", 1)
+        found = parallel_map(lambda s: predicted(*s), usable.splits, n_jobs, "Fitting folds")
+        return usable.gathered(found, (len(weights), *width))
 
     def _features(self, X: Any) -> Features:
         self._require_fitted()
@@ -143,17 +151,18 @@ class Learner(ClassifierMixin, Model):
     ) -> np.ndarray:
         """Refit on each fold. Learners with a shortcut, such as out-of-bag rows, override this."""
 
-        def predict_fold(split: Split) -> np.ndarray:
-            train, test = split
-            if not weights[train].any():
-                return np.full((len(test), len(self.classes_)), np.nan)
+        def predicted(train: np.ndarray, test: np.ndarray) -> np.ndarray:
             rows = features.take(train), y[train], weights[train]
             return clone(self).fit_encoded(*rows, self.classes_).predict_proba(features.take(test))
 
-        n_jobs = getattr(self, "n_jobs", 1)
-        predictions = parallel_map(predict_fold, folds.splits, n_jobs, "Fitting folds")
+        held_out = self._over_folds(predicted, folds, weights, len(self.classes_))
         self._fit(features, y, weights)
-        return folds.gathered(predictions, (len(y), len(self.classes_)))
+        return held_out
+
+    @property
+    def holds_rows_out(self) -> bool:
+        """Whether it has a way of its own to held-out probabilities, quicker than refitting."""
+        return type(self)._fit_held_out is not Learner._fit_held_out
 
     def predict_proba(self, X: Any) -> np.ndarray:
         """The probability of each class, of shape (rows, classes), in the order of `classes_`."""
@@ -185,8 +194,29 @@ class Regressor(RegressorMixin, Model):
         """Fit on checked input: float64 targets, and weights that may be zero."""
         return self._fit_whole(features, y, weights)
 
+    def held_out(
+        self, features: Features, y: np.ndarray, weights: np.ndarray, folds: Folds
+    ) -> np.ndarray:
+        """Each row's prediction by a copy that never saw it, or NaN if no fold tests it."""
+
+        def predicted(train: np.ndarray, test: np.ndarray) -> np.ndarray:
+            fitted = clone(self).fit_encoded(features.take(train), y[train], weights[train])
+            return fitted.predict(features.take(test))
+
+        return self._over_folds(predicted, folds, weights)
+
     def predict(self, X: Any) -> np.ndarray:
         return self._predict(self._features(X))
 
     def _predict(self, features: Features) -> np.ndarray:
         raise NotImplementedError
+
+
+def with_weight(
+    features: Features, y: np.ndarray, weights: np.ndarray
+) -> tuple[Features, np.ndarray, np.ndarray]:
+    """Without the rows of weight zero, which must not move a threshold or a scale."""
+    if weights.all():
+        return features, y, weights
+    kept = np.flatnonzero(weights)
+    return features.take(kept), y[kept], weights[kept]

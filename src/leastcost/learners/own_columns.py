@@ -7,8 +7,9 @@ import numpy as np
 
 from leastcost.errors import InputError
 from leastcost.modelfile import stored
-from leastcost.tables.column import Column, Kind, is_instance, to_dates
+from leastcost.tables.column import Column, Kind, is_instance
 from leastcost.tables.labels import UNMATCHED, match_labels
+from leastcost.tables.native import cells_of, holds_booleans
 from leastcost.tables.schema import Features
 from leastcost.tables.table import Table
 from leastcost.tables.typing import as_kind
@@ -134,12 +135,8 @@ def _respelled(column: Column, stored_levels: tuple[str, ...]) -> Column:
 
 
 def _cells(column: Column) -> np.ndarray:
-    if column.kind == "number":
-        return column.values
+    """In the types that a frame would have given them."""
+    cells = cells_of(column)
     if column.kind == "date":
-        return to_dates(column.values).astype("datetime64[us]")
-    is_boolean = set(column.levels) <= {"False", "True"}
-    if is_boolean and not column.gaps.any():
-        return np.array([level == "True" for level in column.levels])[column.values]
-    levels = [level == "True" for level in column.levels] if is_boolean else column.levels
-    return np.array([*levels, None], dtype=object)[column.values]
+        return cells.astype("datetime64[us]")
+    return cells.astype(bool) if holds_booleans(column) and not column.gaps.any() else cells

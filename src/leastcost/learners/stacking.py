@@ -6,7 +6,7 @@ import numpy as np
 
 from leastcost.engine.threads import parallel_map
 from leastcost.errors import InputError, require_number
-from leastcost.evaluation.folds import Folds
+from leastcost.evaluation.folds import Folds, shuffled_by_class, two_sided
 from leastcost.learners.adapter import check_members, new_member, seeded
 from leastcost.learners.base import Learner
 from leastcost.learners.classics.logistic import LogisticRegression
@@ -85,7 +85,8 @@ class Stacking(TwoStageLearner):
         self.combiner_ = seeded(new_member(self.final_estimator, Learner), self._rng())
         # A free-form combiner can memorise its rows, so its own output is held out as well.
         y, weights = y[tested], weights[tested]
-        inner_folds = _among_tested(folds, tested) or Folds.make(y, self._rng())
+        inner_folds = folds.within(np.flatnonzero(tested), len(tested))
+        inner_folds = inner_folds if inner_folds.splits else Folds.make(y, self._rng())
         held_out[tested] = self.combiner_.fit_held_out(
             _as_features(scores[:, tested]), y, weights, self.classes_, inner_folds
         )
@@ -129,11 +130,9 @@ class Stacking(TwoStageLearner):
 
 def _holdout(y: np.ndarray, share: float, rng: np.random.Generator) -> Folds:
     """One stratified split that tests about `share` of the rows."""
-    shuffled = rng.permutation(len(y))
-    by_class = shuffled[np.argsort(y[shuffled], kind="stable")]
+    by_class = shuffled_by_class(y, rng)
     is_test = np.diff(np.floor(np.arange(len(y) + 1) * share + 0.5)) > 0
-    train, test = np.sort(by_class[~is_test]), np.sort(by_class[is_test])
-    return Folds([(train, test)] if len(train) and len(test) else [])
+    return Folds(two_sided([(np.sort(by_class[~is_test]), np.sort(by_class[is_test]))]))
 
 
 def _cross_fit_pool(
@@ -147,14 +146,6 @@ def _cross_fit_pool(
         elsewhere = weights.copy()
         elsewhere[test] = 0
         held_out[test] = LogPool.fit(scores, y, elsewhere).pooled(scores[:, test])
-
-
-def _among_tested(folds: Folds, tested: np.ndarray) -> Folds | None:
-    """The folds, renumbered for the tested rows alone, if any of them still has training rows."""
-    position = np.cumsum(tested) - 1
-    splits = [(position[a[tested[a]]], position[b[tested[b]]]) for a, b in folds.splits]
-    usable = [(train, test) for train, test in splits if len(train) and len(test)]
-    return Folds(usable, folds.independent) if usable else None
 
 
 def _as_features(scores: np.ndarray) -> Features:

@@ -64,7 +64,7 @@ def what_if(
 ) -> Change:
     """Compare a model's `decisions` under its own costs with those under new ones."""
     cases = Cases.of(y, new.costs, data, sample_weight, groups)
-    options: dict[str, Any] = {"weights": cases.weights, "groups": cases.groups, "level": level}
+    options: dict[str, Any] = cases.sampling | {"level": level}
     kept = match_labels(old.costs.actions, new.costs.actions)[old.actions]
     differ = kept != new.actions
     counts = np.zeros((len(old.costs.actions), len(new.costs.actions)), dtype=np.int64)
@@ -102,7 +102,7 @@ def cost_ranges(
     """
     cases = Cases.of(y, costs, data, sample_weight, groups)
     rules = [action_codes(taken, costs, len(cases)) for taken in (actions, baseline)]
-    options: dict[str, Any] = {"weights": cases.weights, "groups": cases.groups, "level": level}
+    options: dict[str, Any] = cases.sampling | {"level": level}
 
     def difference(array: np.ndarray) -> Difference:
         return coded_difference(array, cases.outcomes, *rules, **options)

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from leastcost.costs.arrays import of_rows
 from leastcost.decisions.rule import expected_costs
 from leastcost.errors import InputError
 from leastcost.learners.adapter import check_members
@@ -38,8 +39,8 @@ class CostPrunedTree(Policy):
         incurred, foreseen = training.incurred, training.foreseen
 
         def cost(rows: np.ndarray, probabilities: np.ndarray) -> np.ndarray:
-            own = foreseen[rows] if len(foreseen) > 1 else foreseen
-            return incurred[rows, expected_costs(probabilities, own).argmin(axis=1)]
+            expected = expected_costs(probabilities, of_rows(foreseen, rows))
+            return incurred[rows, expected.argmin(axis=1)]
 
         tree = training.learner(PET() if self.estimator is None else self.estimator)
         rows = training.features, training.y, training.weights, training.classes

@@ -50,7 +50,6 @@ class Forecast:
         return combine(expected[:, None], self.spread)
 
     def check_loaded(self) -> None:
-        check(isinstance(self.regressor, Regressor | None), "a forecast has no regressor")
         check(all(isinstance(v, float) for v in (self.mean, self.low, self.high)), "bad forecast")
         check_array(self.spread, np.float64, (_N_SCENARIOS,))
 
@@ -121,7 +120,6 @@ class Forecasts:
     def check_loaded(self) -> None:
         for forecasts in self.by_class:
             check(list(forecasts) == list(self.by_class[0]), "forecasts differ by outcome")
-            check(all(isinstance(f, Forecast) for f in forecasts.values()), "bad forecasts")
 
 
 def _mean_costs(

@@ -4,6 +4,7 @@ from dataclasses import KW_ONLY, dataclass
 
 import numpy as np
 
+from leastcost.costs.arrays import of_rows
 from leastcost.decisions.rule import expected_costs
 from leastcost.evaluation.folds import Folds
 from leastcost.learners.classics.naive_bayes import NaiveBayes
@@ -42,7 +43,7 @@ class SelectiveBayes(Policy):
         return expected
 
     def _selected(self, training: Training, rows: np.ndarray, folds: Folds) -> NaiveBayes:
-        foreseen = training.foreseen[rows] if len(training.foreseen) > 1 else training.foreseen
+        foreseen = of_rows(training.foreseen, rows)
         incurred, weights = training.incurred[rows], training.weights[rows]
 
         def cost(probabilities: np.ndarray) -> float:

@@ -8,7 +8,7 @@ import numpy as np
 from leastcost.costs import Costs
 from leastcost.evaluation.estimates import Difference, Interval
 from leastcost.evaluation.intervals import coded_difference, coded_interval
-from leastcost.modelfile import check, stored
+from leastcost.modelfile import stored
 from leastcost.policies.columns import Roles
 from leastcost.policies.influence import Trial, measure_columns
 from leastcost.policies.leaks import report_suspects, strengths
@@ -51,16 +51,6 @@ class TrainingSummary:
     def saving(self) -> Interval | None:
         """The baseline's cost less the policy's, out of fold."""
         return None if self.difference is None else self.difference.saving
-
-    def check_loaded(self) -> None:
-        mappings = (self.outcome_counts, self.left_out, self.importance)
-        check(
-            all(isinstance(mapping, dict) for mapping in mappings)
-            and all(isinstance(name, str) for name in [*self.identifiers, *self.suspects])
-            and isinstance(self.cost, Interval | None)
-            and isinstance(self.difference, Difference | None),
-            "bad training summary",
-        )
 
 
 def bare_summary(training: Training, roles: Roles, costs: Costs) -> TrainingSummary:

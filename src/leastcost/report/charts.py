@@ -8,7 +8,7 @@ from leastcost.evaluation.significance import WinTieLoss
 from leastcost.report import specs
 from leastcost.report.curves import Curves
 from leastcost.report.page import Chart
-from leastcost.report.redeciding import Capacity
+from leastcost.report.redeciding import CapacityPoint
 from leastcost.report.specs import BLUE, DASHED, GREY, INK, PALE, Spec, layer, layered, points
 
 _DIAGONAL = points(x=[0, 1], y=[0, 1])
@@ -49,7 +49,7 @@ def saving(interval: Interval, unit: str, like: float) -> Chart:
     )
 
 
-def capacity(action: str, curve: Sequence[Capacity], unit: str, per: Sequence[str]) -> Chart:
+def capacity(action: str, curve: Sequence[CapacityPoint], unit: str, per: Sequence[str]) -> Chart:
     rows = [{"x": point.slots, "y": point.cost} for point in curve]
     stated = [
         row | {"label": "the limit"} for row, p in zip(rows, curve, strict=True) if p.is_stated

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from leastcost.costs import Costs
-from leastcost.costs.words import cell_text, cost_sentences
+from leastcost.costs.words import cell_text, cost_sentences, with_unit
 from leastcost.evaluation.estimates import Interval, Verdict
 
 _MOST_CELLS_SPELT = 24
@@ -72,5 +72,5 @@ class Headline:
         if costs.cells == Costs.unit_errors(costs.outcomes).cells:
             return [f"{size} The right action costs nothing, and every error costs 1."]
         values = costs.array()
-        span = f"{cell_text(values.min())} to {cell_text(values.max())} {costs.unit}".rstrip()
+        span = with_unit(f"{cell_text(values.min())} to {cell_text(values.max())}", costs.unit)
         return [f"{size} A decision costs from {span}."]

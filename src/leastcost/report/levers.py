@@ -4,6 +4,7 @@ import math
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import reduce
+from typing import Any
 
 import numpy as np
 
@@ -72,14 +73,8 @@ def exact_difference(evidence: Evidence, lever: Lever) -> Callable[[float], Diff
         factors = np.ones(evidence.shape)
         factors[lever.outcomes, lever.action] = multiple
         rules = (evidence.decisions.actions, evidence.baseline)
-        return coded_difference(
-            cases.costs * factors,
-            cases.outcomes,
-            *rules,
-            weights=cases.weights,
-            groups=cases.groups,
-            level=evidence.level,
-        )
+        options: dict[str, Any] = cases.sampling | {"level": evidence.level}
+        return coded_difference(cases.costs * factors, cases.outcomes, *rules, **options)
 
     return at
 

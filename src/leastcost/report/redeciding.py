@@ -6,16 +6,15 @@ from typing import NamedTuple
 import numpy as np
 
 from leastcost.decisions.assignment import cheapest_assignment
+from leastcost.decisions.rule import TIE_SHARE
 from leastcost.engine.threads import parallel_map
 from leastcost.report.evidence import Evidence, Ledger
 from leastcost.report.levers import Lever
 
-# As in `decisions.rule`, expected costs this close are a tie, which the earlier action wins.
-_ROUNDING = 1e-12
 _CAPACITIES = (0, 0.25, 0.5, 0.75, 1, 1.5, 2, 3, 4)
 
 
-class Capacity(NamedTuple):
+class CapacityPoint(NamedTuple):
     """The mean cost per case with this many slots in a group. `is_stated` marks the real limit."""
 
     slots: float
@@ -50,7 +49,7 @@ def _along(
     action, size = lever.action, len(notches)
     other, least = _best_other(expected, action)
     share, own = lever.share_of(evidence), expected[:, action]
-    tie = _ROUNDING * (np.abs(share) + np.abs(own) + np.abs(least)) + np.finfo(float).tiny
+    tie = TIE_SHARE * (np.abs(share) + np.abs(own) + np.abs(least)) + np.finfo(float).tiny
     room = least - own + share + np.where(action < other, tie, -tie)
     first, last = (multiple * share <= room for multiple in (notches[0], notches[-1]))
 
@@ -64,7 +63,7 @@ def _along(
     return Ledger(*(np.array(start)[:, None] + np.subtract(after, before).cumsum(axis=1)))
 
 
-def capacity_curve(evidence: Evidence, action: int) -> list[Capacity]:
+def capacity_curve(evidence: Evidence, action: int) -> list[CapacityPoint]:
     """The cost with a limited action's slots cut or multiplied, where the limits can be met."""
     losses, plan = evidence.decisions.losses, evidence.decisions.allocation
     assert losses is not None
@@ -75,14 +74,14 @@ def capacity_curve(evidence: Evidence, action: int) -> list[Capacity]:
     basis = stated if stated.any() else wanted / _CAPACITIES[-1]
     choices = np.ceil(np.outer(_CAPACITIES, basis)).astype(np.int64)
 
-    def point(slots: np.ndarray) -> Capacity | None:
+    def point(slots: np.ndarray) -> CapacityPoint | None:
         capacity = plan.capacity.copy()
         capacity[:, action] = slots
         if (np.minimum(capacity, sizes[:, None]).sum(axis=1) < sizes).any():
             return None
         total = evidence.amended(_within(evidence, losses, wishes, capacity)).money.sum()
         cost = float(total / evidence.weights.sum())
-        return Capacity(float(slots.mean()), cost, np.array_equal(slots, stated))
+        return CapacityPoint(float(slots.mean()), cost, np.array_equal(slots, stated))
 
     distinct = list(choices[np.unique(choices.sum(axis=1), return_index=True)[1]])
     return list(filter(None, parallel_map(point, distinct, evidence.n_jobs, "Varying the limits")))

@@ -8,7 +8,7 @@ from typing import Any, Literal
 
 import numpy as np
 
-from leastcost.costs.words import cell_text, money, quoted
+from leastcost.costs.words import cell_text, money, quoted, with_unit
 from leastcost.engine.threads import parallel_map
 from leastcost.evaluation.estimates import Difference
 from leastcost.report.bins import Bins, bins_of
@@ -135,7 +135,7 @@ def _slider(
 
     def reading(multiple: float) -> str:
         if isinstance(cell, float):
-            return f"{cell_text(cell * multiple)} {costs.unit}".rstrip()
+            return with_unit(cell_text(cell * multiple), costs.unit)
         return cell.text if multiple == 1 else f"{multiple:g} \N{MULTIPLICATION SIGN} ({cell})"
 
     def bound(multiple: float) -> str:

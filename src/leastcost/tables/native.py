@@ -16,7 +16,9 @@ def with_native_columns(data: Any, names: list[str], columns: Mapping[str, Colum
     """
     if isinstance(data, np.ndarray):
         cells = dict(zip(names, data.T, strict=True))
-        return np.column_stack(list((cells | {n: _cells(c) for n, c in columns.items()}).values()))
+        return np.column_stack(
+            list((cells | {n: cells_of(c) for n, c in columns.items()}).values())
+        )
     labels = dict(zip(names, data.columns, strict=True))
     is_pandas = is_instance(data, "pandas", "DataFrame")
     data = data.copy() if is_pandas else data
@@ -29,12 +31,17 @@ def with_native_columns(data: Any, names: list[str], columns: Mapping[str, Colum
     return data
 
 
-def _cells(column: Column) -> np.ndarray:
+def cells_of(column: Column) -> np.ndarray:
+    """A column's values as floats, as datetime64, or as objects with None for a gap."""
     if column.kind == "text":
-        is_boolean = set(column.levels) <= {"False", "True"}
+        is_boolean = holds_booleans(column)
         levels = [level == "True" if is_boolean else level for level in column.levels]
         return np.array([*levels, None], dtype=object)[column.values]
     return to_dates(column.values) if column.kind == "date" else column.values
+
+
+def holds_booleans(column: Column) -> bool:
+    return column.kind == "text" and set(column.levels) <= {"False", "True"}
 
 
 def _is_whole(column: Column) -> bool:
@@ -48,7 +55,7 @@ def _for_pandas(column: Column, dtype: Any) -> Any:
         text = column.as_text()
         positions = match_labels(text.levels, list(dtype.categories))
         return pd.Categorical.from_codes(text.recoded(positions, GAP), dtype=dtype)
-    series = pd.Series(_cells(column)).infer_objects()
+    series = pd.Series(cells_of(column)).infer_objects()
     if dtype is not None and (dtype.kind == "f" or (dtype.kind in "iu" and _is_whole(column))):
         return (series.astype(dtype) if column.kind == "number" else series).array
     return series.array
@@ -57,7 +64,7 @@ def _for_pandas(column: Column, dtype: Any) -> Any:
 def _for_polars(column: Column, dtype: Any) -> Any:
     import polars as pl
 
-    cells = _cells(column)
+    cells = cells_of(column)
     if column.kind == "text":
         series = pl.Series(cells.tolist())
         fits = dtype in (pl.Enum, pl.Categorical, pl.String)

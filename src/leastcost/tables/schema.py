@@ -149,6 +149,10 @@ class Features:
         source = None if self.source is None else self.source.take(rows)
         return replace(self, columns=np.ascontiguousarray(self.columns[:, rows]), source=source)
 
+    def block(self, rows: slice) -> "Features":
+        """A view of some consecutive rows, without their `source`. It is no input for a kernel."""
+        return Features(self.columns[:, rows], self.n_levels, self.schema)
+
 
 def _encoded(column: Column, stored: ColumnType, spelling: Spelling) -> np.ndarray:
     if stored.kind == "number" and spelling.missing:

@@ -7,7 +7,7 @@ import numpy as np
 
 from leastcost.learners.adaboost.committee import BoostsMembers, Committee
 from leastcost.learners.adaboost.rounds import Rule
-from leastcost.learners.base import Learner
+from leastcost.learners.base import Learner, with_weight
 from leastcost.learners.pooling import softmax
 from leastcost.modelfile import check, stored
 from leastcost.tables.schema import Features
@@ -45,8 +45,7 @@ class AdaBoost(BoostsMembers, Learner):
         return 2 * self.committee_.alphas
 
     def _fit(self, features: Features, y: np.ndarray, weights: np.ndarray) -> None:
-        if not weights.all():  # Rows without weight must not move the thresholds.
-            features, y, weights = features.take(weights > 0), y[weights > 0], weights[weights > 0]
+        features, y, weights = with_weight(features, y, weights)
         self.committee_ = self._booster(features, y, weights.sum(), self._rng())(weights, Rule())
 
     def _predict_proba(self, features: Features) -> np.ndarray:

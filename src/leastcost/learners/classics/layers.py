@@ -1,12 +1,12 @@
 """Linear models and networks as plain arrays, and the learners' side of predicting with them."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
 from leastcost.engine.threads import one_blas_thread, row_blocks
-from leastcost.learners.base import Learner
+from leastcost.learners.base import Learner, with_weight
 from leastcost.learners.classics.counting import parameter_bits
 from leastcost.learners.dense import DenseEncoding
 from leastcost.learners.pooling import class_probabilities
@@ -69,9 +69,7 @@ class DenseLearner(Learner):
 
     def _fit(self, features: Features, y: np.ndarray, weights: np.ndarray) -> None:
         self._check_settings()
-        if not weights.all():
-            kept = np.flatnonzero(weights)
-            features, y, weights = features.take(kept), y[kept], weights[kept]
+        features, y, weights = with_weight(features, y, weights)
         weights = as_counts(weights)
         seen, y = np.unique(y, return_inverse=True)
         self.seen_, self.n_rows_ = seen.astype(np.int64), len(y)
@@ -87,7 +85,7 @@ class DenseLearner(Learner):
     def _predict_proba(self, features: Features) -> np.ndarray:
         probabilities = np.zeros((len(features), len(self.classes_)))
         for rows in row_blocks(len(features), _ROWS_AT_ONCE):
-            matrix = self.encoding_.matrix(replace(features, columns=features.columns[:, rows]))
+            matrix = self.encoding_.matrix(features.block(rows))
             scores = self.scorer_.scores(matrix)
             probabilities[rows, self.seen_] = class_probabilities(scores.T, len(self.seen_))
         return probabilities

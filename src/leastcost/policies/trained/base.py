@@ -2,13 +2,13 @@
 
 from copy import copy
 from dataclasses import KW_ONLY, dataclass, replace
-from typing import Any
 
 import numpy as np
 
+from leastcost.costs.arrays import of_rows
 from leastcost.engine.threads import parallel_map
 from leastcost.errors import InputError, listing, require_choice
-from leastcost.evaluation.folds import Folds, Split
+from leastcost.evaluation.folds import Split
 from leastcost.learners.base import Learner
 from leastcost.policies.base import Policy
 from leastcost.policies.summary import UNTESTED
@@ -48,7 +48,7 @@ class TrainedPolicy(Policy):
             (train, test), rng = job
             twin = copy(self)
             twin._learn(replace(some_rows(training, train), rng=rng))
-            scores = twin._scores(training.features.take(test), at(training.foreseen, test))
+            scores = twin._scores(training.features.take(test), of_rows(training.foreseen, test))
             actions[test] = scores.argmax(axis=1)
 
         splits = [split for split in training.folds.splits if training.weights[split[0]].any()]
@@ -79,26 +79,17 @@ class TrainedPolicy(Policy):
             )
 
 
-def at(costs: np.ndarray, rows: Any) -> np.ndarray:
-    """Some rows of an array that may have one row for all."""
-    return costs[rows] if len(costs) > 1 else costs
-
-
 def some_rows(training: Training, rows: np.ndarray) -> Training:
     """The training rows at these rising positions, with what is left of each fold."""
-    position = np.full(len(training.y), -1)
-    position[rows] = np.arange(len(rows))
-    sides = [[position[side] for side in split] for split in training.folds.splits]
-    splits = [(train[train >= 0], test[test >= 0]) for train, test in sides]
     return replace(
         training,
         features=training.features.take(rows),
         y=training.y[rows],
         weights=training.weights[rows],
         sample_weights=training.sample_weights[rows],
-        costs=at(training.costs, rows),
-        foreseen=at(training.foreseen, rows),
-        folds=replace(training.folds, splits=[s for s in splits if all(map(len, s))]),
+        costs=of_rows(training.costs, rows),
+        foreseen=of_rows(training.foreseen, rows),
+        folds=training.folds.within(rows, len(training.y)),
         groups=None if training.groups is None else training.groups[rows],
     )
 
@@ -109,26 +100,10 @@ def weighty_rows(training: Training) -> Training:
     return training if len(rows) == len(training.y) else some_rows(training, rows)
 
 
-def fewer_folds(folds: Folds, n_folds: int) -> Folds:
-    """Neighbouring folds merged, which still keeps groups whole and time in order."""
-    splits = []
-    for merged in np.array_split(np.arange(len(folds.splits)), n_folds):
-        if len(merged):
-            trains, tests = zip(*(folds.splits[fold] for fold in merged), strict=True)
-            in_all = np.bincount(np.concatenate(trains)) == len(merged)
-            splits.append((np.flatnonzero(in_all), np.sort(np.concatenate(tests))))
-    return replace(folds, splits=[split for split in splits if len(split[0])])
-
-
-def holds_rows_out(learner: Learner) -> bool:
-    """Whether a learner has its own quick way to held-out probabilities."""
-    return type(learner)._fit_held_out is not Learner._fit_held_out
-
-
 def fitted(learner: Learner, training: Training, weights: np.ndarray) -> Learner:
     """Fit on the training rows under other weights."""
     rows = (training.features, training.y, weights, training.classes)
-    if training.folds.independent or not holds_rows_out(learner):
+    if training.folds.independent or not learner.holds_rows_out:
         return learner.fit_encoded(*rows)
     learner.fit_held_out(*rows, training.folds)  # Its own folds would ignore groups and time.
     return learner

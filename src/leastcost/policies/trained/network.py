@@ -1,6 +1,6 @@
 """Neural networks and a linear model with the costs in their loss."""
 
-from dataclasses import KW_ONLY, dataclass, replace
+from dataclasses import KW_ONLY, dataclass
 
 import numpy as np
 
@@ -18,7 +18,7 @@ from leastcost.policies.trained.backpropagation import (
     sigmoid,
     squared_error,
 )
-from leastcost.policies.trained.base import TrainedPolicy, fewer_folds, weighty_rows
+from leastcost.policies.trained.base import TrainedPolicy, weighty_rows
 from leastcost.policies.trained.mistakes import (
     action_scores,
     class_means,
@@ -102,7 +102,7 @@ class CostNetwork(TrainedPolicy):
     def _ridge(self, network: Network, weights: np.ndarray, folds: Folds, seed: int) -> float:
         if self.alpha is not None:
             return float(self.alpha)
-        splits = fewer_folds(folds, 3).splits
+        splits = folds.merged(3).splits
         if not splits or len(weights) > _MOST_ROWS_TO_SEARCH:
             return _USUAL_RIDGE
         train, test = (weights * np.bincount(rows, minlength=len(weights)) for rows in splits[-1])
@@ -140,8 +140,7 @@ class CostNetwork(TrainedPolicy):
     def _scores(self, features: Features, costs: np.ndarray) -> np.ndarray:
         sums = np.empty((len(features), self._n_outputs))
         for rows in row_blocks(len(features), _ROWS_AT_ONCE):
-            block = replace(features, columns=features.columns[:, rows])
-            sums[rows] = self.layers_.scores(self.inputs_.matrix(block, np.float64))
+            sums[rows] = self.layers_.scores(self.inputs_.matrix(features.block(rows), np.float64))
         if self.variant == "expected-cost":
             return softmax(sums + first_scores(costs, self.rates_))
         return action_scores(self.scales_ * sigmoid(sums), costs)

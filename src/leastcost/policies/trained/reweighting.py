@@ -7,13 +7,14 @@ import numpy as np
 from sklearn.base import clone
 
 from leastcost import learners
+from leastcost.costs.arrays import of_rows
 from leastcost.engine.threads import parallel_map
 from leastcost.errors import require_choice, require_number
 from leastcost.learners.adapter import check_members
 from leastcost.learners.base import Learner
 from leastcost.modelfile import stored
 from leastcost.policies.trained import weights as weighting
-from leastcost.policies.trained.base import TrainedPolicy, at, fewer_folds, fitted, some_rows
+from leastcost.policies.trained.base import TrainedPolicy, fitted, some_rows
 from leastcost.policies.trained.mistakes import action_scores, class_means, row_stakes
 from leastcost.policies.training import Training
 from leastcost.tables.schema import Features
@@ -103,7 +104,7 @@ class Weighted(_Tilted):
         spent = training.incurred * training.weights[:, None]
         folds = [
             (train, some_rows(training, train), test, training.features.take(test))
-            for train, test in fewer_folds(training.folds, _SEARCH_FOLDS).splits
+            for train, test in training.folds.merged(_SEARCH_FOLDS).splits
             if stakes[train].any()
         ]
 
@@ -111,7 +112,9 @@ class Weighted(_Tilted):
             def on_fold(fold: Any) -> float:
                 train, part, test, features = fold
                 member = fitted(clone(learner), part, weighting.rescaled(part, factors[train]))
-                scores = action_scores(member.predict_proba(features), at(training.foreseen, test))
+                scores = action_scores(
+                    member.predict_proba(features), of_rows(training.foreseen, test)
+                )
                 return spent[test, scores.argmax(axis=1)].sum()
 
             return sum(parallel_map(on_fold, folds, self.n_jobs))

@@ -7,22 +7,16 @@ import numpy as np
 
 from leastcost import learners
 from leastcost.costs import Costs
+from leastcost.costs.arrays import of_rows
 from leastcost.decisions.rule import expected_costs
 from leastcost.engine.threads import parallel_map
 from leastcost.errors import InputError, require_choice, require_number
 from leastcost.evaluation.folds import Folds, Split
-from leastcost.evaluation.roc import Threshold, roc_curve
+from leastcost.evaluation.roc import Threshold, cut_between, roc_curve
 from leastcost.learners.adapter import check_members
 from leastcost.modelfile import check, check_array, stored
 from leastcost.policies.summary import UNTESTED
-from leastcost.policies.trained.base import (
-    TrainedPolicy,
-    at,
-    fewer_folds,
-    fitted,
-    holds_rows_out,
-    some_rows,
-)
+from leastcost.policies.trained.base import TrainedPolicy, fitted, some_rows
 from leastcost.policies.trained.mistakes import shares_of
 from leastcost.policies.training import Training
 from leastcost.tables.schema import Features
@@ -47,10 +41,7 @@ class Hull:
         hull = curve.hull()
         above = hull.thresholds[1:-1]
         below = curve.thresholds[np.searchsorted(-curve.thresholds, -above, side="right")]
-        middle = below / 2 + above / 2
-        return cls(
-            hull.fpr, hull.tpr, np.r_[np.inf, np.where(middle < above, middle, below), -np.inf]
-        )
+        return cls(hull.fpr, hull.tpr, np.r_[np.inf, cut_between(below, above), -np.inf])
 
     def edge_shares(self, rates: np.ndarray) -> np.ndarray:
         """The share of all rows that is on each edge and in each class, as (edges, 2)."""
@@ -132,7 +123,7 @@ class TunedThreshold(TrainedPolicy):
             others, rows = weights.copy(), test[~np.isnan(scores[test])]
             others[test] = 0
             hull = Hull.of(y, scores, others)
-            risks = hull.risks(scores[rows], self.rates_, at(training.foreseen, rows))
+            risks = hull.risks(scores[rows], self.rates_, of_rows(training.foreseen, rows))
             actions[rows] = risks.argmin(axis=1)
         return actions
 
@@ -141,12 +132,10 @@ class TunedThreshold(TrainedPolicy):
         estimator = learners.GradientBoosting() if self.estimator is None else self.estimator
         whole, weights = training.learner(estimator), training.sample_weights
         self.estimators_ = [whole]
-        if holds_rows_out(whole):
+        if whole.holds_rows_out:
             rows = (training.features, training.y, weights, training.classes)
             return whole.fit_held_out(*rows, training.folds)
-        splits = [
-            s for s in fewer_folds(training.folds, self.n_folds).splits if weights[s[0]].any()
-        ]
+        splits = [s for s in training.folds.merged(self.n_folds).splits if weights[s[0]].any()]
         members = [training.learner(estimator) for _ in splits]
 
         def score(job: tuple[Any, Split]) -> np.ndarray:

@@ -6,13 +6,14 @@ from typing import Any
 import numpy as np
 
 from leastcost import learners
+from leastcost.costs.arrays import of_rows
 from leastcost.costs.costs import normal_form
 from leastcost.decisions.rule import expected_costs
 from leastcost.engine.threads import row_blocks
 from leastcost.errors import InputError, notify
 from leastcost.learners.adapter import check_members
 from leastcost.modelfile import check, stored
-from leastcost.policies.trained.base import TrainedPolicy, at
+from leastcost.policies.trained.base import TrainedPolicy
 from leastcost.policies.trained.mistakes import shares_of
 from leastcost.policies.training import Training
 from leastcost.tables.schema import Features
@@ -69,7 +70,7 @@ class DecisionVote(TrainedPolicy):
         size = _CELLS_AT_ONCE // (costs.shape[1] * costs.shape[2]) + 1
         for rows in row_blocks(len(features), size):
             members = self._members(features, np.arange(rows.start, rows.stop))
-            scores[rows] = vote_shares(members, at(costs, rows))
+            scores[rows] = vote_shares(members, of_rows(costs, rows))
         return scores
 
     def _members(self, features: Features, rows: np.ndarray) -> np.ndarray:
