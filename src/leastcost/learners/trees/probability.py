@@ -6,11 +6,12 @@ from typing import Any
 import numpy as np
 
 from leastcost.engine.threads import parallel_map, row_blocks
-from leastcost.errors import InputError, require_number
+from leastcost.errors import InputError, require_choice, require_number
 from leastcost.learners.bagging import Bagging
 from leastcost.learners.trees.base import TreeLearner
 from leastcost.learners.trees.grower import Growth
 from leastcost.learners.trees.ranking import ranked
+from leastcost.learners.trees.voting import vote_shares
 from leastcost.modelfile import check, stored
 from leastcost.tables.schema import Features
 
@@ -43,14 +44,22 @@ class OptionTree(PET):
     """A PET whose top nodes keep several good splits, and average what each leads to.
 
     Down to `option_depth`, a node keeps the splits of up to `n_options` features that score at
-    least `gain_fraction` of the best. The other settings are those of PET.
+    least `gain_fraction` of the best. With `combine="vote"` each backs its likeliest class, and the
+    result is shares of votes. The other settings are those of PET.
     """
 
     n_options: int = 5
     option_depth: int = 2
     gain_fraction: float = 0.5
+    combine: str = "average"
+
+    def _predict_proba(self, features: Features) -> np.ndarray:
+        if self.combine == "vote":
+            return vote_shares(self.tree_, features.columns)
+        return super()._predict_proba(features)
 
     def _growth(self, n_features: int) -> Growth:
+        require_choice("combine", self.combine, ("average", "vote"))
         require_number("n_options", self.n_options, 1, _MOST_ALTERNATIVES, whole=True)
         require_number("option_depth", self.option_depth, 0, 100, whole=True)
         require_number("gain_fraction", self.gain_fraction, 0, 1)
