@@ -196,3 +196,26 @@ def test_one_outcome_only_is_evaluated_with_a_caution(leastcost, payments):
 def test_bad_input(leastcost, payments, change, options, message):
     change(payments).write_csv("new.csv")
     assert message in leastcost(f"{EVALUATE} {options}", status=2).err
+
+
+def test_groups_that_were_trained_on_are_pointed_out(leastcost, payments):
+    def write(name, rows, first_customer):
+        rows.with_columns(customer=pl.int_range(pl.len()) % 100 + first_customer).write_csv(name)
+
+    write("first.csv", payments[:500], 0)
+    write("same.csv", payments[500:1000], 50)
+    write("others.csv", payments[500:1000], 100)
+    leastcost("fit first.csv --target outcome --method logistic --group customer -o g.model")
+    assert "share values of 'customer'" in leastcost("evaluate g.model same.csv").out
+    assert "share values" not in leastcost("evaluate g.model others.csv").out
+
+
+def test_a_column_of_one_decision_is_judged_as_that_action(leastcost, payments):
+    payments.with_columns(rule=pl.lit("review")).write_csv("new.csv")
+    column, action = (
+        leastcost(f"evaluate m.model new.csv --baseline {name} --json").json
+        for name in ("rule", "review")
+    )
+    assert column["baseline_kind"] == "column"
+    for end in ("saving_low", "saving_high"):
+        assert column[end] == action[end]

@@ -1,5 +1,6 @@
 """Recognising the training rows again, in any order or file format, without keeping them."""
 
+import zlib
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -7,6 +8,8 @@ from typing import NamedTuple
 import numpy as np
 
 from leastcost.modelfile import check, check_array, stored
+from leastcost.tables.column import Column
+from leastcost.tables.labels import folded
 from leastcost.tables.schema import Features
 
 _SAMPLE_SIZE = 1_024
@@ -83,3 +86,10 @@ def row_hashes(features: Features, y: np.ndarray) -> np.ndarray:
             hashes ^= hashes >> np.uint64(29)
             hashes += cells.view(np.uint32)
     return (hashes * np.uint64(0xBF58476D1CE4E5B9) >> np.uint64(32)).astype(np.uint32)
+
+
+def group_hashes(column: Column) -> np.ndarray:
+    """A number for each distinct value of a column without gaps, however a file typed it."""
+    text = column.as_text()
+    names = (folded(text.levels[code]) for code in np.unique(text.values).tolist())
+    return np.array([zlib.crc32(name.encode(errors="replace")) for name in names], np.uint32)

@@ -17,6 +17,8 @@ from leastcost.workflows.inputs import Rows, is_path
 from leastcost.workflows.loading import as_policy
 from leastcost.workflows.verdicts import BaselineKind
 
+_ROWS_TO_SEEM_CONSTANT = 30
+
 
 @dataclass(frozen=True)
 class Baseline:
@@ -93,7 +95,10 @@ def named_baseline(given: str, rows: Rows, costs: Costs) -> Baseline:
     """A column of decisions, or else an action to take always."""
     if rows.table.find(given) is not None:
         column = rows.required(given, "which holds the baseline's decisions")
-        return Baseline(column.name, "column", costs.action_codes(column))
+        codes = costs.action_codes(column)
+        # A rule that is known never to vary gets a tighter interval.
+        is_constant = len(codes) >= _ROWS_TO_SEEM_CONSTANT and codes.min() == codes.max()
+        return Baseline(column.name, "column", int(codes[0]) if is_constant else codes)
     code = int(match_labels([given], costs.actions)[0])
     return Baseline(label_text(costs.actions[code]), "constant", code)
 

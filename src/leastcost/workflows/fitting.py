@@ -6,6 +6,7 @@ from typing import Any
 from leastcost import deadline
 from leastcost.costs import Costs
 from leastcost.errors import InputError
+from leastcost.policies.fingerprint import Digest, Fingerprint, group_hashes
 from leastcost.tables.atomic import check_output
 from leastcost.workflows.batches import Batches
 from leastcost.workflows.inputs import (
@@ -88,7 +89,7 @@ def fit(
             else:
                 population.fit(model)
     roles = {"target": past.target, **past.roles}
-    model.origin_ = Origin(method, roles, _latest(past, population), past.declared)
+    model.origin_ = Origin(method, roles, _latest(past, population), past.declared, _groups(past))
     if output is not None:
         model.save(output)
     return summary_of(model)
@@ -114,3 +115,9 @@ def _latest(past: History, population: Population | None) -> float | None:
         return population.latest
     times = clock_readings(past.table, past.roles.get("time"))
     return None if times is None else float(times.max())
+
+
+def _groups(past: History) -> Fingerprint | None:
+    if "group" not in past.roles:
+        return None
+    return Fingerprint.of_digests([Digest.of(group_hashes(past.table.column(past.roles["group"])))])

@@ -20,19 +20,23 @@ class Origin:
 
     `roles` maps "target", "weight", "group" and "time" to those columns' names. `latest` is the
     last time in the training rows. `declared` holds the outcomes if the table declared their order,
-    which is the order of a Weka cost file.
+    which is the order of a Weka cost file. `groups` is a `Fingerprint` of the training groups.
     """
 
     method: str
     roles: dict[str, str] = field(default_factory=dict)
     latest: float | None = None
     declared: list[str] | None = None
+    groups: Any = None
 
     def roles_with(self, **given: str | None) -> dict[str, str]:
         """The roles, with any that are given in their place."""
         return self.roles | {role: name for role, name in given.items() if name is not None}
 
     def check_loaded(self) -> None:
+        from leastcost.policies.fingerprint import Fingerprint
+
+        check(isinstance(self.groups, Fingerprint | None), "bad origin")
         names = [*self.roles.values(), *(self.declared or ())]
         check(all(isinstance(name, str) for name in names), "bad origin")
 

@@ -9,6 +9,7 @@ from leastcost.costs.words import percent, quoted
 from leastcost.decisions.result import Decisions
 from leastcost.evaluation.inputs import Cases
 from leastcost.evaluation.intervals import coded_difference, coded_interval
+from leastcost.policies.fingerprint import group_hashes
 from leastcost.tables.column import Column
 from leastcost.tables.labels import label_text
 from leastcost.tables.table import Table
@@ -18,6 +19,7 @@ from leastcost.workflows.loading import origin_of
 from leastcost.workflows.verdicts import Judgement
 
 _FEW_CASES = 10
+_ROWS_FOR_GROUPS = 100_000
 
 
 @dataclass(frozen=True)
@@ -79,7 +81,7 @@ class Trial:
 
 def caveats_of(trial: Trial) -> list[str]:
     """Sentences on whatever makes this trial's figures less than they seem."""
-    return [*_on_roles(trial), *_on_baseline(trial), *_on_outcomes(trial)]
+    return [*_on_roles(trial), *_on_groups(trial), *_on_baseline(trial), *_on_outcomes(trial)]
 
 
 def training_caveats(share: float) -> list[str]:
@@ -116,6 +118,22 @@ def _on_roles(trial: Trial) -> list[str]:
                 "test of how the model does on the future."
             )
     return sentences
+
+
+def _on_groups(trial: Trial) -> list[str]:
+    origin, name = origin_of(trial.model), trial.roles.get("group")
+    if trial.training_share or origin.groups is None or name is None:
+        return []
+    rows = np.arange(0, len(trial.table), len(trial.table) // _ROWS_FOR_GROUPS + 1)
+    is_same_column = name == trial.table.find(origin.roles.get("group", ""))
+    if not (
+        is_same_column and origin.groups.share_in(group_hashes(trial.table.column(name).take(rows)))
+    ):
+        return []
+    return [
+        f"These rows share values of {quoted(name)} with the training rows, so the model may do "
+        "worse on ones that it has not met."
+    ]
 
 
 def _on_baseline(trial: Trial) -> list[str]:
