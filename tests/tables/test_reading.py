@@ -179,11 +179,16 @@ def test_the_path_for_large_files_gives_the_same(read, contents, monkeypatch):
     assert outcome() == expected
 
 
-@pytest.mark.parametrize("late", ["NA", "nan", "1.250", "1,250", " 2.5 ", "soon", "2,5", "1e3"])
-def test_a_late_cell_counts_in_a_large_file(read, late, monkeypatch):
+LATE = ["NA", "nan", "1.250", "1,250", " 2.5 ", "soon", "2,5", "1e3", "007", '"007"', " 007", "-07"]
+LATE += ["+5", " 5", "5 ", " ", '""', "-", "+", "-0", "0x1F", "1_0", "1" * 16, "1" * 30, "x"]
+
+
+@pytest.mark.parametrize("late", LATE)
+@pytest.mark.parametrize("early", ["2.5", "25"])
+def test_a_late_cell_counts_in_a_large_file(read, early, late, monkeypatch):
     def outcome():
         try:
-            return read("x;y\n" + "2.5;1.000\n" * 300 + f"{late};2\n")
+            return repr(read("x;y\n" + f"{early};1.000\n" * 300 + f"{late};2\n"))
         except InputError as error:
             return str(error)
 

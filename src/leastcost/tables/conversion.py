@@ -106,7 +106,8 @@ def typed_frame(text: pl.DataFrame, plan: Plan) -> tuple[pl.DataFrame, Spelling,
 def _typed(series: pl.Series, plan: Plan) -> Result:
     name, kind = series.name, plan.kinds.get(series.name)
     if series.dtype != pl.String:
-        return (_gaps_as_nulls(series), ".") if plan.from_text else (series, "")
+        had_points = plan.from_text and series.dtype == pl.Float64
+        return (_gaps_as_nulls(series), ".") if had_points else (series, "")
     if name in plan.verbatim:
         return (_cleaned(series, gaps=False) if plan.from_text else series), ""
     if plan.given.missing:
@@ -174,7 +175,7 @@ def _plain(series: pl.Series, sample: list[str], kind: Kind | None, mark: str) -
     if numbers is not None:
         return None if kind is None and _may_be_codes(series, numbers) else (numbers, "")
     mark = mark or evident_mark(sample)
-    if mark == "," and series.str.contains(".", literal=True).any():
+    if mark == "," and _has_point(series):
         return None
     pointed = series.str.replace(",", ".", literal=True) if mark == "," else series
     numbers = _if_whole(series, pointed.cast(pl.Float64, strict=False))
@@ -182,8 +183,12 @@ def _plain(series: pl.Series, sample: list[str], kind: Kind | None, mark: str) -
         return None
     if mark or series.str.contains(r"\.(\d?\d?|\d{4,})$|^-?(0?|\d{4,})\.").any():
         return _gaps_as_nulls(numbers), mark or "."
-    is_open = series.str.contains(".", literal=True).any()
-    return (_Open(series, "number", _gaps_as_nulls(numbers)), "") if is_open else None
+    return (_Open(series, "number", _gaps_as_nulls(numbers)), "") if _has_point(series) else None
+
+
+def _has_point(text: pl.Series) -> bool:
+    # One search of all the text takes a third of the time of one in each cell.
+    return text.str.join("").str.contains(".", literal=True).any()
 
 
 def _if_whole(text: pl.Series, values: pl.Series) -> pl.Series | None:

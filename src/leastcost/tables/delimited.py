@@ -11,12 +11,14 @@ from collections import Counter
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from itertools import filterfalse, islice, zip_longest
+from typing import NamedTuple
 
 import polars as pl
 
 from leastcost.errors import InputError
 from leastcost.tables.layout import Body, Row
-from leastcost.tables.numerals import evident_mark
+from leastcost.tables.numerals import MOST_EXACT_DIGITS, evident_mark
+from leastcost.tables.scanning import count_byte, has_padded_integer
 from leastcost.tables.spelling import is_value_gap
 
 _LARGE_BYTES = 2**22
@@ -24,7 +26,15 @@ _SAMPLE_ROWS = 200
 _SEPARATORS = "\t;|,"  # A tie goes to the one least likely to occur within cells.
 _SEPARATOR_LINE = re.compile(rb'"?sep=([^\r\n"])"?\1*\r?\n', re.IGNORECASE)
 _PLAIN_NUMBER = re.compile(r"-?(0|[1-9]\d*)(\.\d+)?([eE][-+]?\d+)?")
+_SHORT_INTEGER = re.compile(rf"-?\d{{1,{MOST_EXACT_DIGITS - 1}}}")
 _LINE = re.compile(rb"[^\r\n]*+(?:\r\n|\r|\n)|[^\r\n]+")
+
+
+class _Numbers(NamedTuple):
+    """The type that polars is to give a column, and the column's spelling of a gap."""
+
+    dtype: type[pl.DataType]
+    gap: str
 
 
 @dataclass(frozen=True)
@@ -59,32 +69,37 @@ class Delimited:
     def body(self, start: int, width: int, numeric: Collection[int] = ()) -> Body:
         """The cells from row `start` on, in `width` columns.
 
-        In a large file, those of the `numeric` columns that hold plain decimals come as numbers.
+        In a large file, those of the `numeric` columns that hold plain numbers come as numbers.
         """
         offset = self.offset_of(start)
         # Short rows under a very wide header would be filled out to far more than the file holds.
         if width > 100 and width * self.data.count(b"\n") > 20 * len(self.data) + 10**7:
             raise InputError(f"Most lines have far fewer cells than the header's {width:,}.")
         is_large = len(self.data) > _LARGE_BYTES and bool(numeric)
-        decimals = self._decimals(start, numeric) if is_large else {}
-        for attempt in [decimals, {}] if decimals else [{}]:
+        numbers = self._numbers(start, numeric) if is_large else {}
+        may_parse = numbers and not has_padded_integer(self.data, offset, self.separator)
+        for attempt in [numbers, {}] if may_parse else [{}]:
             if (cells := self._regular(offset, width, attempt)) is not None:
                 return Body(cells, {})
         return Body(*self._irregular(self.data[offset:], start + self.lines_before, width))
 
-    def _decimals(self, start: int, numeric: Collection[int]) -> dict[str, str]:
-        """The columns that start with decimal points, each with its spelling of a gap.
+    def _numbers(self, start: int, numeric: Collection[int]) -> dict[str, _Numbers]:
+        """The columns that start with whole numbers, or with decimal points.
 
         Decimal commas stay text: polars would take the 1.250 among them for 1.25.
         """
         columns = list(zip_longest(*self.head(start + _SAMPLE_ROWS)[start:], fillvalue=""))
-        decimals = {}
+        numbers = {}
         for position in (p for p in numeric if p < len(columns)):
             others = set(filterfalse(_PLAIN_NUMBER.fullmatch, columns[position])) - {""}
-            are_gaps = len(others) < 2 and all(map(is_value_gap, others))
-            if are_gaps and evident_mark(columns[position]) == ".":
-                decimals[str(position)] = "".join(others)
-        return decimals
+            if len(others) > 1 or not all(map(is_value_gap, others)):
+                continue
+            plain = [cell for cell in columns[position] if cell and cell not in others]
+            if plain and all(map(_SHORT_INTEGER.fullmatch, plain)):
+                numbers[str(position)] = _Numbers(pl.Int64, "".join(others))
+            elif evident_mark(plain) == ".":
+                numbers[str(position)] = _Numbers(pl.Float64, "".join(others))
+        return numbers
 
     def _evenness(self) -> int:
         """How many of the first rows this separator splits into the same number of cells."""
@@ -107,7 +122,9 @@ class Delimited:
         except csv.Error:
             return
 
-    def _regular(self, offset: int, width: int, decimals: dict[str, str]) -> pl.DataFrame | None:
+    def _regular(
+        self, offset: int, width: int, numbers: dict[str, _Numbers]
+    ) -> pl.DataFrame | None:
         data, mark = self.data, self.separator.encode()
         is_quoted = data.find(b'"', offset) >= 0
         is_padded = is_quoted and (mark + b' "' in data or b'\n "' in data)
@@ -119,17 +136,19 @@ class Delimited:
                 has_header=False,
                 skip_lines=data.count(b"\n", 0, offset),
                 separator=self.separator,
-                schema={**_schema(width), **dict.fromkeys(decimals, pl.Float64)},
-                null_values={name: gap for name, gap in decimals.items() if gap} or None,
+                schema={**_schema(width), **{name: n.dtype for name, n in numbers.items()}},
+                null_values={name: n.gap for name, n in numbers.items() if n.gap} or None,
             )
         except pl.exceptions.PolarsError:
+            return None
+        if any(column.dtype == pl.Int64 and _may_be_identifiers(column) for column in cells):
             return None
         # polars fills a short row with gaps. Counting separators shows whether it did.
         if cells.to_series(-1).has_nulls():
             within = pl.col(pl.String).str.count_matches(self.separator, literal=True).sum()
             quoted = sum(map(sum, cells.select(within).rows())) if is_quoted else 0
             n_rows = len(cells) - data.endswith((b"\n\n", b"\n\r\n"))
-            if data.count(mark, offset) - quoted != n_rows * (width - 1):
+            if count_byte(data, offset, self.separator) - quoted != n_rows * (width - 1):
                 return None
         return cells
 
@@ -158,6 +177,12 @@ class Delimited:
             for position, name in enumerate(_schema(width))
         }
         return pl.DataFrame(columns, schema=_schema(width)), short
+
+
+def _may_be_identifiers(integers: pl.Series) -> bool:
+    """Whether some are so long that only their text can tell."""
+    ends = [end for end in (integers.min(), integers.max()) if end is not None]
+    return not all(_SHORT_INTEGER.fullmatch(str(end)) for end in ends)
 
 
 def _schema(width: int) -> dict[str, type[pl.String]]:

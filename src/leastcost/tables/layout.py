@@ -32,7 +32,7 @@ Row = list[str]
 class Body(NamedTuple):
     """The cells below a header, and the lengths of the rows that end early, by position.
 
-    Columns are text, or floats where the text was plain numbers with decimal points.
+    Columns are text, or numbers where the text was plain integers or had decimal points.
     """
 
     cells: pl.DataFrame
@@ -197,7 +197,7 @@ def _blank_rows(text: pl.DataFrame) -> list[int]:
 
 def _repeats_of(header: Row, text: pl.DataFrame) -> list[int]:
     """The rows that repeat the header, as where files were joined end to end."""
-    if _n_filled(header) < 2 or _has_values(header) or pl.Float64 in text.dtypes:
+    if _n_filled(header) < 2 or _has_values(header) or set(text.dtypes) != {pl.String}:
         return []
     last = max(position for position, name in enumerate(header) if name)
     suspects = (text.to_series(last) == header[last]).arg_true()

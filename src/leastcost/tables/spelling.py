@@ -21,6 +21,7 @@ _VALUE_GAPS = frozenset(gap.casefold() for gap in _GAPS) | {
 }
 # What a formatter makes of NaN, as in $NaN, NaN% and NaN.00.
 _FORMATTED_NAN = re.compile(r"\W*(\d+[.,])?NaN([.,]\d+)?\W*")
+_PLACE = re.compile("[A-Z]{2}|APAC|EMEA")
 
 
 @dataclass(frozen=True)
@@ -66,7 +67,6 @@ def is_value_gap(text: str) -> bool:
 
 def category_gaps(levels: Collection[str]) -> frozenset[str]:
     """The spellings of a gap in a column of these categories. Beside EU or ZA, NA is a place."""
-    others = [level for level in levels if not is_gap(level)]
-    places = (re.fullmatch("[A-Z]{2}|APAC|EMEA", level) for level in others)
-    has_places = any(place and yes_or_no(place[0]) is None for place in places)
+    places = filter(_PLACE.fullmatch, levels)
+    has_places = any(not is_gap(place) and yes_or_no(place) is None for place in places)
     return _GAPS - {"NA"} if has_places else _GAPS
