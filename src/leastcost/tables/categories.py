@@ -30,12 +30,15 @@ def tidy_categories(column: Column) -> Column:
         groups[key].append(level)
     named = {column.levels[max(group, key=counts.__getitem__)]: group for group in groups.values()}
     levels = sorted(named, key=lambda name: (folded(name), name))
-    codes = np.full(len(column.levels), GAP, dtype=np.int32)
+    codes = [GAP] * len(column.levels)
     for code, name in enumerate(levels):
         for level in named[name]:
             codes[level] = code
-    _report_merged(column, named)
-    return replace(column, values=column.recoded(codes, GAP), levels=tuple(levels))
+    if len(levels) < len(used):
+        _report_merged(column, named)
+    return replace(
+        column, values=column.recoded(np.array(codes, np.int32), GAP), levels=tuple(levels)
+    )
 
 
 def _report_merged(column: Column, named: dict[str, list[int]]) -> None:

@@ -4,12 +4,14 @@ pandas and NumPy input never passes through polars, whose threads do not survive
 """
 
 import sys
+from collections import defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass, replace
 from datetime import date
 from decimal import Decimal
+from itertools import count
 from numbers import Real
 from typing import Any, Literal
 
@@ -78,7 +80,7 @@ class Column:
 
     def recoded(self, new_codes: np.ndarray, gap: float) -> np.ndarray:
         """Each text cell replaced by its level's entry in `new_codes`, and each gap by `gap`."""
-        return np.append(new_codes, np.array(gap, dtype=new_codes.dtype))[self.values]
+        return np.concatenate([new_codes, np.array([gap], new_codes.dtype)]).take(self.values)
 
 
 def row_number(position: Any) -> int:
@@ -158,27 +160,30 @@ def _factorised(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 
 
 def _from_objects(cells: list[Any], name: str) -> Column:
-    positions: dict[Any, int] = {}
+    positions: dict[Any, int] = defaultdict(count().__next__)
     try:
-        codes = [positions.setdefault(cell, len(positions)) for cell in cells]
+        codes = np.fromiter(map(positions.__getitem__, cells), np.int32, len(cells))
     except TypeError:
         raise _nested(name) from None
-    return _from_distinct(np.array(codes, dtype=np.int32), list(positions), name)
+    return _from_distinct(codes, list(positions), name)
 
 
 def _from_distinct(codes: np.ndarray, distinct: list[Any], name: str) -> Column:
     """Type a column of Python objects by its distinct values, which `codes` index."""
     cells = [None if _is_gap(cell) else cell for cell in distinct] + [None]
     known = [cell for cell in cells if cell is not None]
-    if all(isinstance(cell, Real | Decimal) and not isinstance(cell, bool) for cell in known):
+    kinds = set(map(type, known))
+    if all(issubclass(kind, Real | Decimal) and kind is not bool for kind in kinds):
         return Column(name, "number", np.array(cells, dtype=np.float64)[codes])
-    if all(isinstance(cell, date) for cell in known):
+    if all(issubclass(kind, date) for kind in kinds):
         return _from_numpy(np.array(cells, dtype="datetime64[us]")[codes], name)
+    if kinds != {str}:
+        cells = [None if cell is None else label_text(cell) for cell in cells]
     # Sorted, so that a model does not depend on the order of its training rows' categories.
-    levels = sorted({label_text(cell) for cell in known})
+    levels = sorted({cell for cell in cells if cell is not None})
     positions = {level: position for position, level in enumerate(levels)}
-    recode = [GAP if cell is None else positions[label_text(cell)] for cell in cells]
-    return Column(name, "text", np.array(recode, dtype=np.int32)[codes], tuple(levels))
+    recode = np.array([positions.get(cell, GAP) for cell in cells], dtype=np.int32)
+    return Column(name, "text", recode[codes], tuple(levels))
 
 
 def _is_gap(cell: Any) -> bool:
@@ -198,11 +203,13 @@ def _from_pandas(series: Any, name: str) -> Column:
         return Column(name, "number", series.to_numpy(dtype=np.float64, na_value=np.nan))
     if dtype.kind == "M":
         return _from_numpy(series.dt.tz_localize(None).to_numpy(dtype="datetime64[us]"), name)
+    if dtype.name in ("str", "string") and len(series) < _SHORT // 10:
+        return _from_objects(np.asarray(series.array, dtype=object).tolist(), name)
     try:
         codes, distinct = series.array.factorize()
     except (TypeError, NotImplementedError):
         raise _nested(name) from None
-    return _from_distinct(codes, distinct.tolist(), name)
+    return _from_distinct(codes, np.asarray(distinct, dtype=object).tolist(), name)
 
 
 def _from_polars(series: Any, name: str) -> Column:

@@ -1,7 +1,6 @@
 """Matching labels, categories and column names to the spellings that were stored."""
 
 import unicodedata
-from collections import defaultdict
 from collections.abc import Callable, Hashable, Sequence
 from decimal import Decimal, InvalidOperation
 from typing import Any
@@ -26,23 +25,42 @@ def label_text(label: Any) -> str:
     return str(label)
 
 
-def match_labels(found: Sequence[Any], stored: Sequence[Any]) -> np.ndarray:
-    """For each found label, the position of the stored one that it means, or `UNMATCHED`.
+class LabelIndex:
+    """Finds stored labels by any spelling. Each way of looking is prepared when first needed."""
 
-    An exact match wins. A looser one (padding, then case, then numeric value, then yes/no
-    spellings) counts only where it gives a single stored label.
-    """
-    found_texts = [label_text(label) for label in found]
-    stored_texts = [label_text(label) for label in stored]
-    exact = {text: position for position, text in enumerate(stored_texts)}
-    positions = np.array([exact.get(text, UNMATCHED) for text in found_texts], dtype=np.int32)
-    for key in (tidied, folded, _without_stop, _numeric_value, yes_or_no):
-        unmatched = np.flatnonzero(positions == UNMATCHED)
-        if not unmatched.size or (key is yes_or_no and not _are_answers(stored_texts)):
-            break
-        unique = unique_positions(stored_texts, key)
-        positions[unmatched] = [unique.get(key(found_texts[i]), UNMATCHED) for i in unmatched]
-    return positions
+    def __init__(self, stored: Sequence[Any]) -> None:
+        self._texts = _as_texts(stored)
+        self._exact = {text: position for position, text in enumerate(self._texts)}
+        self._loose: dict[Callable[[str], Hashable], dict[Hashable, int]] = {}
+
+    def positions(self, found: Sequence[Any]) -> np.ndarray:
+        """For each found label, the position of the stored one that it means, or `UNMATCHED`.
+
+        An exact match wins. A looser one (padding, then case, then numeric value, then yes/no
+        spellings) counts only where it gives a single stored label.
+        """
+        texts = _as_texts(found)
+        positions = [self._exact.get(text, UNMATCHED) for text in texts]
+        if UNMATCHED in positions:
+            pairs = zip(positions, texts, strict=True)
+            positions = [self._loosely(text) if at == UNMATCHED else at for at, text in pairs]
+        return np.array(positions, dtype=np.int32)
+
+    def _loosely(self, text: str) -> int:
+        for key in (tidied, folded, _without_stop, _numeric_value, yes_or_no):
+            if (form := key(text)) is None:
+                continue
+            if key not in self._loose:
+                applies = key is not yes_or_no or _are_answers(self._texts)
+                self._loose[key] = unique_positions(self._texts, key) if applies else {}
+            if form in self._loose[key]:
+                return self._loose[key][form]
+        return UNMATCHED
+
+
+def match_labels(found: Sequence[Any], stored: Sequence[Any]) -> np.ndarray:
+    """`LabelIndex.positions`, for labels that are looked up only once."""
+    return LabelIndex(stored).positions(found)
 
 
 def tidied(text: str) -> str:
@@ -85,10 +103,14 @@ def same_category(found: str, wanted: str) -> bool:
 
 def unique_positions(texts: Sequence[str], key: Callable[[str], Hashable]) -> dict[Hashable, int]:
     """The position of each text by its key, leaving out keys that several texts share."""
-    positions = defaultdict(list)
-    for position, text in enumerate(texts):
-        positions[key(text)].append(position)
-    return {k: found[0] for k, found in positions.items() if k is not None and len(found) == 1}
+    positions: dict[Hashable, int] = {}
+    for position, form in enumerate(map(key, texts)):
+        positions[form] = UNMATCHED if form in positions or form is None else position
+    return {form: position for form, position in positions.items() if position != UNMATCHED}
+
+
+def _as_texts(labels: Sequence[Any]) -> list[str]:
+    return [label if type(label) is str else label_text(label) for label in labels]
 
 
 def _without_stop(text: str) -> str:

@@ -7,7 +7,8 @@ import numpy as np
 
 from leastcost.errors import InputError, listing, notify
 from leastcost.tables.column import Column, Kind, to_dates
-from leastcost.tables.labels import UNMATCHED, match_labels
+from leastcost.tables.labels import UNMATCHED, LabelIndex
+from leastcost.tables.remembering import once_per_object
 from leastcost.tables.spelling import UNKNOWN, Spelling, is_gap
 from leastcost.tables.table import Table
 from leastcost.tables.typing import as_kind, typed
@@ -162,15 +163,25 @@ def _encoded(column: Column, stored: ColumnType, spelling: Spelling) -> np.ndarr
     if stored.kind == "date":
         return _date_parts(column.values)
     if column.levels == stored.levels:
+        positions = np.arange(len(stored.levels))
+    else:
+        positions = _level_index(stored).positions(column.levels)
+    codes, unseen = positions.astype(np.float64), positions == UNMATCHED
+    if unseen.any():
+        codes[unseen] = np.nan
+        _report_unseen(column, unseen, spelling.missing)
+    else:
         notify(_Unseen(column.name, len(column.values)))  # Another batch may have some.
-        return column.recoded(np.arange(len(stored.levels), dtype=np.float64), np.nan)
-    positions = match_labels(column.levels, stored.levels)
-    _report_unseen(column, positions == UNMATCHED, spelling.missing)
-    return column.recoded(np.where(positions == UNMATCHED, np.nan, positions), np.nan)
+    return column.recoded(codes, np.nan)
+
+
+@once_per_object
+def _level_index(stored: ColumnType) -> LabelIndex:
+    return LabelIndex(stored.levels)
 
 
 def _report_unseen(column: Column, unseen: np.ndarray, missing: tuple[str, ...]) -> None:
-    counts = column.level_counts() * unseen if unseen.any() else unseen
+    counts = column.level_counts() * unseen
     for level in np.flatnonzero(counts).tolist():
         if is_gap(column.levels[level]) or column.levels[level] in missing:
             counts[level] = 0

@@ -30,7 +30,8 @@ class Table:
         self._read: dict[str, Column] = {}
         self.named = not isinstance(self._data, np.ndarray)
         labels = self._data.columns if self.named else (f"x{i}" for i in range(self._data.shape[1]))
-        self.names = [str(label) for label in labels]
+        self._labels = list(labels.tolist() if hasattr(labels, "tolist") else labels)
+        self.names = [str(label) for label in self._labels]
         self._positions = {name: position for position, name in enumerate(self.names)}
         self._in_view = set(self.names)
         self._by_folded_name: dict[Hashable, int] | None = None
@@ -153,10 +154,7 @@ class Table:
 
     def _native_column(self, name: str) -> Any:
         position = self._positions[name]
-        if not self.named:
-            return self._data[:, position]
-        is_pandas = is_instance(self._data, "pandas", "DataFrame")
-        return self._data[self._data.columns[position] if is_pandas else name]
+        return self._data[self._labels[position]] if self.named else self._data[:, position]
 
 
 def _checked(data: Any) -> Any:

@@ -4,6 +4,7 @@ Files and frames are both typed here, on each column's distinct cells and withou
 may have several readings, as 1,250 and 03/04/2026 do, and is never read by a guess among them.
 """
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
@@ -28,8 +29,10 @@ from leastcost.tables.spelling import DATE_ORDERS, UNKNOWN, Spelling, is_value_g
 CLOCK = "clock"  # The spelling of times of day, which are read as hours.
 SAMPLE_SIZE = 100
 
+_SAMPLE_SHARES = np.arange(SAMPLE_SIZE) * 0.6180339887 % 1
 _FEW_CATEGORIES = 12
 _FEW_WORDS = 20
+_MAY_BE_VALUE = re.compile(r"\d|inf|[^ -~]", re.IGNORECASE)
 
 # Each distinct cell's value under each spelling, NaN where it cannot be read so.
 Parsed = dict[str, np.ndarray]
@@ -73,20 +76,22 @@ def as_kind(column: Column, kind: Kind, trained: Spelling = UNKNOWN) -> Column:
 
 def is_value(text: str) -> bool:
     """Whether a cell could be a number, a date or a time of day."""
+    if not _MAY_BE_VALUE.search(text):
+        return False
     return is_number(text) or is_date(text) or not np.isnan(clock_hours(text))
 
 
 def is_plainly_text(sample: Sequence[str]) -> bool:
     """Whether some cells from all over a column rule out that most of it is numbers or dates."""
-    counts = Counter(text for text in sample if not is_value_gap(text))
-    return 4 * sum(count for text, count in counts.items() if is_value(text)) < counts.total()
+    counts = {text: count for text, count in Counter(sample).items() if not is_value_gap(text)}
+    return 4 * sum(map(counts.__getitem__, filter(is_value, counts))) < sum(counts.values())
 
 
 def sample_positions(length: int) -> np.ndarray:
     """Up to `SAMPLE_SIZE` positions, spread so as not to fall in step with a repeating pattern."""
     if length <= SAMPLE_SIZE:
         return np.arange(length)
-    return (np.arange(SAMPLE_SIZE) * 0.6180339887 % 1 * length).astype(np.intp)
+    return (_SAMPLE_SHARES * length).astype(np.intp)
 
 
 def readings(column: Column, kind: Kind | None = None, given: Spelling = UNKNOWN) -> list[Column]:
@@ -143,7 +148,7 @@ def chosen(column: Column, found: list[Column], *preferred: Spelling) -> Column:
 
 def _sample(column: Column) -> list[str]:
     codes = column.values[~column.gaps]
-    return [column.levels[code] for code in codes[sample_positions(len(codes))]]
+    return [column.levels[code] for code in codes[sample_positions(len(codes))].tolist()]
 
 
 def _as_numbers(name: str, texts: list[str], required: bool) -> Parsed:

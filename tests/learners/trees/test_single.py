@@ -1,6 +1,7 @@
 """ID3, C4.5 and CART against worked numbers, exhaustive search and scikit-learn."""
 
 import gc
+import weakref
 from itertools import combinations
 
 import numpy as np
@@ -246,11 +247,11 @@ def test_stopping_for_ctrl_c_or_for_room_changes_nothing(model, monkeypatch):
 
 def test_a_table_is_sorted_once_and_its_ranks_go_with_it():
     features = Features.numeric(np.eye(3))
-    key = id(features)
+    ranks = weakref.ref(ranking.ranked(features).ranks)
     assert ranking.ranked(features) is ranking.ranked(features)
     del features
     gc.collect()
-    assert key not in ranking._RANKED
+    assert ranks() is None
 
 
 @pytest.mark.parametrize(

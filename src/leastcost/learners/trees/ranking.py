@@ -1,22 +1,16 @@
 """Sorting a table once, however many trees are then grown on it."""
 
-import weakref
-
 import numpy as np
 
 from leastcost.engine.trees.layout import Ranked
+from leastcost.tables.remembering import once_per_object
 from leastcost.tables.schema import Features
 
-_RANKED: dict[int, Ranked] = {}
 
-
+@once_per_object
 def ranked(features: Features) -> Ranked:
     """The ranks of the cells, kept as long as `features` lives: boosting refits on one table."""
-    key = id(features)
-    if key not in _RANKED:
-        _RANKED[key] = rank_columns(features.columns, features.n_levels)
-        weakref.finalize(features, _RANKED.pop, key, None)
-    return _RANKED[key]
+    return rank_columns(features.columns, features.n_levels)
 
 
 def rank_columns(columns: np.ndarray, n_levels: np.ndarray) -> Ranked:
