@@ -10,7 +10,7 @@ import lightgbm
 import pandas as pd
 from catboost import CatBoostClassifier
 from generated import interactions
-from harness import best_times, data_folder, print_header, print_row
+from harness import best_times, features_and_codes, print_header, print_row, run_parts
 from sklearn.calibration import CalibratedClassifierCV
 from sklearn.metrics import log_loss
 from sklearn.model_selection import train_test_split
@@ -21,9 +21,7 @@ from leastcost.learners import GradientBoosting
 
 
 def real(path):
-    frame = pd.read_parquet(data_folder() / f"{path}.parquet")
-    y = frame.pop("y").factorize(sort=True)[0]
-    frame = frame.loc[:, ~frame.columns.str.startswith("cost_")]
+    frame, y = features_and_codes(path)
     text = frame.select_dtypes(exclude="number")
     frame = frame.assign(**{c: text[c].astype(object).fillna("?").astype("category") for c in text})
     return train_test_split(frame, y, test_size=0.4, random_state=1)
@@ -127,6 +125,4 @@ def threads():
 if __name__ == "__main__":
     warnings.simplefilter("ignore")
     lc.Decider().fit(*generated(200, 5)[::2])  # The one-off compile is no part of a fit.
-    flights()
-    prediction()
-    threads()
+    run_parts(flights, prediction, threads)

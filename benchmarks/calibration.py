@@ -7,8 +7,7 @@ tables, of test log loss relative to the estimator's own. Probabilities count as
 import warnings
 
 import numpy as np
-import polars as pl
-from harness import data_folder, geometric_mean, print_header, print_row
+from harness import geometric_mean, print_header, print_row, public_table
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import KFold
 from sklearn.tree import DecisionTreeClassifier
@@ -42,7 +41,7 @@ def log_loss(model, table):
 if __name__ == "__main__":
     warnings.simplefilter("ignore")
     for kind, names in TABLES.items():
-        tables = [pl.read_parquet(data_folder() / f"uci/{name}.parquet") for name in names]
+        tables = [public_table(f"uci/{name}") for name in names]
         print_header(kind, *METHODS)
         for name, estimator in ESTIMATORS.items():
             own = np.array([log_loss(as_learner(estimator), table) for table in tables])

@@ -3,13 +3,21 @@
 Run all three parts, or name some: `python benchmarks/cost_training.py adaboost boosting threshold`.
 """
 
-import sys
 import warnings
 from functools import partial
 
 import numpy as np
 import polars as pl
-from harness import best_times, data_folder, geometric_mean, print_header, print_row
+from harness import (
+    COST_TABLES,
+    COST_TABLES_SET_ASIDE,
+    best_times,
+    geometric_mean,
+    print_header,
+    print_row,
+    public_table,
+    run_parts,
+)
 from sklearn.ensemble import (
     AdaBoostClassifier,
     HistGradientBoostingClassifier,
@@ -28,8 +36,6 @@ from leastcost.errors import Notice
 from leastcost.learners import AdaBoost
 from leastcost.policies import CostAdaBoost, CostBoosting, TunedThreshold
 
-TUNING = ["bank_marketing", "credit_gmsc", "credit_hmeq", "german_credit", "telco_churn"]
-SET_ASIDE = ["churn_iran", "credit_taiwan", "heart_statlog"]
 ROW_COSTS = lc.Costs.binary(
     positive=1, negative=0, fp="cost_fp", fn="cost_fn", tp="cost_tp", tn="cost_tn"
 )
@@ -37,8 +43,7 @@ ROUNDS = 100
 
 
 def shuffled(name, seed, most_rows):
-    table = pl.read_parquet(data_folder() / "costs" / f"{name}.parquet")
-    return table.sample(fraction=1, shuffle=True, seed=seed)[:most_rows]
+    return public_table(f"costs/{name}").sample(fraction=1, shuffle=True, seed=seed)[:most_rows]
 
 
 def as_matrix(table):
@@ -101,7 +106,7 @@ def boosting():
 
     print_header("Table", "CSBoost", "cost-boosting", "Ratio", "cost-logitboost", "Ratio")
     ratios = {}
-    for name in TUNING + SET_ASIDE:
+    for name in COST_TABLES + COST_TABLES_SET_ASIDE:
         shares = []
         for seed in range(5):
             table = shuffled(name, seed, 10_000)
@@ -117,7 +122,7 @@ def boosting():
         peer, ours, logit = np.mean(shares, axis=0)
         ratios[name] = ours / peer, logit / peer
         print_row(name, *(f"{v:.3f}" for v in (peer, ours, ours / peer, logit, logit / peer)))
-    for title, names in [("All (target 0.9)", ratios), ("Set aside", SET_ASIDE)]:
+    for title, names in [("All (target 0.9)", ratios), ("Set aside", COST_TABLES_SET_ASIDE)]:
         ours, logit = (geometric_mean(ratios[name][i] for name in names) for i in (0, 1))
         print_row(title, "", "", f"{ours:.3f}", "", f"{logit:.3f}")
 
@@ -133,7 +138,7 @@ def threshold():
     for title, learner in learners.items():
         results = [
             np.mean([tuned(learner, shuffled(name, seed, 4000)) for seed in range(2)], axis=0)
-            for name in TUNING + SET_ASIDE
+            for name in COST_TABLES + COST_TABLES_SET_ASIDE
         ]
         our_time, their_time, our_cost, their_cost = np.transpose(results)
         speed, cost = their_time / our_time, geometric_mean(our_cost / their_cost)
@@ -161,7 +166,5 @@ def tuned(learner, table):
 
 if __name__ == "__main__":
     warnings.simplefilter("ignore", Notice)
-    parts = {part.__name__: part for part in (adaboost, boosting, threshold)}
     with threadpool_limits(1):
-        for name in sys.argv[1:] or parts:
-            parts[name]()
+        run_parts(adaboost, boosting, threshold)

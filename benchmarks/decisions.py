@@ -4,7 +4,7 @@ import warnings
 
 import numpy as np
 import pandas as pd
-from harness import best_times, data_folder, print_header, print_row
+from harness import best_times, print_header, print_row, public_frame, run_parts
 from hmmlearn.base import BaseHMM
 from scipy import sparse
 from scipy.optimize import linprog
@@ -110,7 +110,7 @@ def drift():
 
 def donations():
     """KDD Cup 1998: all 4,843 donors of 95,412 addresses, and as many others."""
-    table = pd.read_parquet(data_folder() / "costs" / "kdd98_sample.parquet")
+    table = public_frame("costs/kdd98_sample")
     costs = lc.Costs(do={"skip": 0, "mail": {0: 0.68, 1: "0.68 - cost_fn"}})
     model = lc.Decider(costs, ignore="cost_*", realised="cost_fn", base_rates={1: 4_843 / 95_412})
     print_header("USD earned per address, 40% held out", "ours", "mailing everyone", "mailed")
@@ -167,5 +167,4 @@ def speed_ratio(ours, theirs):
 
 if __name__ == "__main__":
     warnings.simplefilter("ignore", lc.Notice)
-    for part in (limits, reasons, drift, donations, sequences):
-        part()
+    run_parts(limits, reasons, drift, donations, sequences)

@@ -8,9 +8,8 @@ import sys
 from functools import partial
 
 import numpy as np
-import pandas as pd
 from generated import interactions
-from harness import best_times, data_folder, print_header, print_row
+from harness import best_times, features_and_codes, print_header, print_row
 from sklearn.ensemble import RandomForestClassifier
 from sklearn.model_selection import train_test_split
 from sklearnex.ensemble import RandomForestClassifier as IntelForest
@@ -19,9 +18,7 @@ from leastcost.learners import Forest
 
 
 def real(path):
-    frame = pd.read_parquet(data_folder() / f"{path}.parquet")
-    y = frame.pop("y").factorize(sort=True)[0]
-    frame = frame.loc[:, ~frame.columns.str.startswith("cost_")]
+    frame, y = features_and_codes(path)
     for name in frame.select_dtypes(exclude="number"):
         frame[name] = frame[name].factorize(sort=True)[0]
     return frame.fillna(frame.median()).to_numpy(dtype=float), y

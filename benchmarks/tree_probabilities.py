@@ -1,8 +1,7 @@
 """The Brier scores of probability trees on the UCI tables. No figure here is a timing."""
 
 import numpy as np
-import polars as pl
-from harness import data_folder, print_header, print_row
+from harness import print_header, print_row, public_table, uci_tables
 
 from leastcost.learners import PET, BaggedLazyOptionTrees, BaggedPETs, LazyTree, OptionTree
 
@@ -30,15 +29,15 @@ def brier(model, table):
 
 
 def main():
-    paths = sorted((data_folder() / "uci").glob("*.parquet"), key=lambda path: path.stem)
-    tables = [pl.read_parquet(path) for path in paths]
+    is_set_aside = uci_tables()
+    tables = [public_table(f"uci/{name}") for name in is_set_aside]
     tables = [table.sample(min(len(table), MOST_ROWS), shuffle=True, seed=0) for table in tables]
     two_classes = np.array([table["y"].n_unique() == 2 for table in tables])
     groups = {
         "All": np.ones(len(tables), bool),
         "Two classes": two_classes,
         "More classes": ~two_classes,
-        "Set aside": np.arange(len(tables)) % 3 == 2,
+        "Set aside": np.array(list(is_set_aside.values())),
     }
     names = (f"{name} ({chosen.sum()})" for name, chosen in groups.items())
     print_header("Mean Brier score", *names, "Tables better than the first")

@@ -6,11 +6,9 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 from generated import PROBLEMS
-from harness import data_folder
+from harness import COST_TABLES, COST_TABLES_SET_ASIDE, public_frame, uci_tables
 from sklearn.model_selection import StratifiedShuffleSplit
 
-COST_TABLES = ["bank_marketing", "credit_gmsc", "credit_hmeq", "german_credit", "telco_churn"]
-COST_TABLES_SET_ASIDE = ["churn_iran", "credit_taiwan", "heart_statlog"]
 COST_COLUMNS = ["cost_tn", "cost_fp", "cost_fn", "cost_tp"]
 _GENERATED_TEST_ROWS = 10_000
 
@@ -35,7 +33,7 @@ class Task:
 class PublishedCosts(Task):
     @cached_property
     def data(self):
-        frame = pd.read_parquet(data_folder() / "costs" / f"{self.name}.parquet")
+        frame = public_frame(f"costs/{self.name}")
         costs = frame[COST_COLUMNS].to_numpy(float).reshape(-1, 2, 2)
         return frame.drop(columns=["y", *COST_COLUMNS]), frame["y"].to_numpy(int), costs
 
@@ -54,7 +52,7 @@ class PublishedCosts(Task):
 class RandomCosts(Task):
     @cached_property
     def data(self):
-        frame = pd.read_parquet(data_folder() / "uci" / f"{self.name}.parquet")
+        frame = public_frame(f"uci/{self.name}")
         return frame.drop(columns="y"), frame["y"].astype(str).factorize(sort=True)[0]
 
     @cached_property
@@ -106,8 +104,7 @@ def published():
 
 
 def uci():
-    names = sorted(path.stem for path in (data_folder() / "uci").glob("*.parquet"))
-    return [RandomCosts(name, position % 3 == 2) for position, name in enumerate(names)]
+    return [RandomCosts(name, set_aside) for name, set_aside in uci_tables().items()]
 
 
 def generated():
