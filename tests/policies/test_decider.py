@@ -282,3 +282,25 @@ def test_a_trend_in_the_rates_does_not_tilt_the_probabilities(quick, trend):
     y = (rng.random(6000) < np.linspace(*trend, 6000)).astype(int)
     model = quick().fit(rng.normal(y)[:, None], y, time=np.arange(6000))
     assert model.predict_proba([[0.5]])[0, 1] == pytest.approx(y.mean(), abs=0.02)
+
+
+def test_a_scaler_in_front_of_the_formulas_is_refused(quick, payments, costs):
+    X, y = payments(200)
+    scaler = StandardScaler().set_output(transform="pandas")
+    with pytest.raises(lc.InputError, match="'amount' has mean 0 and deviation 1"):
+        make_pipeline(scaler, quick(costs)).fit(X[["score", "amount"]], y)
+    make_pipeline(scaler, quick(costs, known="amount")).fit(X[["score", "amount"]], y)
+
+
+def test_costs_set_after_fitting_are_not_passed_over(quick, payments, costs):
+    X, y = payments(200)
+    model = quick().fit(X, y).set_params(costs=costs)
+    with pytest.raises(lc.InputError, match="changed after fitting"):
+        model.predict(X)
+    assert "review" in model.fit(X, y).predict(X)
+
+
+@pytest.mark.filterwarnings("error")
+def test_time_may_be_an_index_with_a_zone(quick, payments):
+    time = pd.date_range("2026", periods=200, tz="CET")
+    assert quick().fit(*payments(200), time=time).summary_.cost.rows < 200

@@ -20,7 +20,7 @@ def test_unshifted_batches_raise_no_alarm(quick, payments, costs, n_trained):
     assert sum(has_moved(model, batch) for batch in batches) <= 1
 
 
-@pytest.mark.parametrize(("n_rows", "factor"), [(10, 100), (10, 0.01), (50, 12), (500, 2.2)])
+@pytest.mark.parametrize(("n_rows", "factor"), [(10, 100), (10, 0.01), (50, 12), (70, 2.2)])
 def test_another_unit_is_noticed(model, payments, n_rows, factor):
     X, _ = payments(n_rows, seed=1)
     with pytest.warns(lc.Notice, match="moved far from the training data: 'amount' is"):
@@ -68,3 +68,25 @@ def test_a_feature_that_predicts_almost_alone_is_pointed_out(quick, payments, mo
     with pytest.warns(lc.Notice, match="almost from 'later' alone"):
         quick().fit(X.assign(later=leaks[kind]), y)
     assert model.summary_.suspects == []
+
+
+def test_rows_held_out_from_a_sample_by_outcome_have_not_moved(quick, payments):
+    X, y = payments(8000)
+    kept = (y == "fraud") | (X.index % 10 == 0)
+    past, held_out = kept & (X.index < 4000), kept & (X.index >= 4000)
+    model = quick(base_rates={"fraud": (y == "fraud").mean()}).fit(X[past], y[past])
+    assert not has_moved(model, X[held_out])
+    assert not has_moved(model, X[4000:])
+    assert has_moved(model, X[held_out].assign(amount=X["amount"] * 100))
+
+
+def test_a_column_that_never_varied_may_be_absent_unless_the_costs_read_it(quick, payments, costs):
+    X, y = payments(300)
+    full = X.assign(fee=2.5, zero=0, land="DE", gap=np.nan, day=np.datetime64("2026-01-01"))
+    model = quick(costs).fit(full, y)
+    assert model.decide(X, reasons=6).equals(model.decide(full, reasons=6))
+    assert has_moved(model, X.assign(land="FR"))
+    with pytest.raises(lc.InputError, match="no column 'noise'"):
+        model.decide(X.drop(columns="noise"))
+    with pytest.raises(lc.InputError, match="no column 'fee'"):
+        model.decide(X, costs=lc.Costs.binary(positive="fraud", negative="legit", fp="fee", fn=9))

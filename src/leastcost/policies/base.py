@@ -155,7 +155,7 @@ class Policy(CostedModel):
         if reasons:
             count = DEFAULT_REASONS if reasons is True else reasons
             require_number("reasons", count, 1, SHORTLIST, whole=True)
-            columns |= self._reasons(self._table(table), decisions, count)
+            columns |= self._reasons(self._completed(self._table(table)), decisions, count)
         found = [table.find(name) for name in self.summary_.identifiers]
         asked = [table.require(name, "named to be carried") for name in carried]
         if clashing := [name for name in asked if name in columns]:
@@ -270,6 +270,11 @@ class Policy(CostedModel):
     def _table(self, X: Any) -> Table:
         """The caller's rows. An array's columns get the names that they had in training."""
         self._require_fitted()
+        if self.costs is not None and self.costs is not self.costs_ and self.costs != self.costs_:
+            raise InputError(
+                "The costs were changed after fitting, and the model still holds the old ones. "
+                "Fit it again, or give the new ones when deciding: decide(X, costs=...)."
+            )
         table = Table.of(X)
         if table.named:
             return table
@@ -283,7 +288,12 @@ class Policy(CostedModel):
         return table.with_columns(renamed) if renamed else table
 
     def _encoded(self, table: Table) -> Features:
-        return self.schema_.encode(table if table.named else table.select(self.schema_.names))
+        table = self._completed(table) if table.named else table.select(self.schema_.names)
+        return self.schema_.encode(table)
+
+    def _completed(self, table: Table) -> Table:
+        """Features that never varied may be absent. Costs are worked out without this help."""
+        return table if self.profile_ is None else self.profile_.completed(table)
 
     def _costs(self, costs: Costs | None) -> Costs:
         self._require_fitted()

@@ -86,7 +86,7 @@ class Decider(Policy):
 
     def _rate_evidence(self, table: Table, features: Features) -> np.ndarray:
         if self.profile_ is not None:
-            features = self.profile_.backdated(table, features)
+            features = self.profile_.backdated(self._completed(table), features)
         return self._probabilities(features)
 
     def _train(self, training: Training) -> np.ndarray | None:

@@ -19,7 +19,7 @@ from leastcost.learners.adapter import parts_of
 from leastcost.learners.base import Model
 from leastcost.modelfile import check, check_array
 from leastcost.policies.columns import TARGET, Roles, assign_roles
-from leastcost.policies.leaks import giveaways, refuse_giveaways
+from leastcost.policies.leaks import giveaways, refuse_giveaways, refuse_standardised
 from leastcost.policies.outcomes import classes_under, outcome_positions
 from leastcost.policies.realised import Forecasts
 from leastcost.policies.training import Population, Training, copies_of, prepared, values_or_column
@@ -154,6 +154,7 @@ class CostedModel(ClassifierMixin, Model):
         in_costs = [table.require(name, "which the costs use") for name in self.costs_.columns]
         roles = assign_roles(table, self.get_params(deep=False), in_costs, reserved, share)
         undeclared = [name for name in table.names if name not in roles.realised + roles.known]
+        refuse_standardised(table, [name for name in in_costs if name not in roles.known])
         self.giveaways_ = giveaways(table, undeclared, y)
         refuse_giveaways(self.costs_, self.giveaways_, self.classes_)
         return roles

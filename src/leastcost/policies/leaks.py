@@ -52,6 +52,22 @@ def refuse_giveaways(costs: Costs, found: dict[str, int], classes: np.ndarray) -
             )
 
 
+def refuse_standardised(table: Table, names: list[str]) -> None:
+    """Stop if a scaler has run on a cost column, as it does in a pipeline around the policy."""
+    for name in names:
+        column = table.column(name)
+        values = column.values[~column.gaps]
+        if column.kind != "number" or not (np.abs(values) < 1e6).all() or len(values) < 2:
+            continue
+        is_standard = np.allclose([values.mean(), values.std()], [0, 1], rtol=0, atol=1e-5)
+        if is_standard and (values % 1).any():
+            raise InputError(
+                f"The cost column {name!r} has mean 0 and deviation 1, so it has been scaled and "
+                "the costs would be wrong. Put the scaler inside: Decider(costs, estimator="
+                "pipeline). If these are its real values, declare it known (--known)."
+            )
+
+
 def strengths(
     columns: list[np.ndarray], is_text: list[bool], y: np.ndarray, rng: np.random.Generator
 ) -> np.ndarray:

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
-from scipy.special import xlogy
+from scipy.special import ndtri, xlogy
 
 from leastcost.costs.words import percent
 from leastcost.errors import notify
@@ -27,7 +27,7 @@ _SURELY_SHORTLISTED = 1e300
 
 # A column has moved if some share has changed by this much, and by more than chance allows.
 _FAR = 0.1
-_FALSE_ALARMS = 0.004
+_FALSE_ALARMS = 0.004  # For each of the two kinds of test: of single shares, and of mean ranks.
 _FEWEST_ROWS = 3
 _MOST_REPORTED = 5
 
@@ -60,6 +60,10 @@ class ColumnProfile:
     @property
     def name(self) -> str:
         return self.type.name
+
+    @property
+    def is_constant(self) -> bool:
+        return bool(np.count_nonzero(self.shares.any(axis=0)) == 1 and len(self.edges) <= 2)
 
     def bins(self, values: np.ndarray) -> np.ndarray:
         return _binned(self.type, self.edges, values)
@@ -120,6 +124,12 @@ class Profile:
                 columns.append(replace(column, shares=shares, influence=_SURELY_SHORTLISTED))
         return replace(self, columns=columns)
 
+    def completed(self, table: Table) -> Table:
+        """The rows with any column that they lack and that never varied in training."""
+        absent = [column for column in self.columns if table.find(column.name) is None]
+        added = {c.name: c.typical_column(len(table)) for c in absent if c.is_constant}
+        return table.with_columns(added) if added else table
+
     def values(self, table: Table, features: Features) -> list[np.ndarray]:
         """Each column's encoded values. Those that only formulas read are not in `features`."""
         found = dict(zip(features.schema.names, by_column(features), strict=True))
@@ -175,13 +185,11 @@ class _Drift:
     def message(self) -> str:
         if self.n_rows < _FEWEST_ROWS:
             return ""
-        n_trained = 1 / (self.rates**2 / np.maximum(self.profile.class_rows, 1)).sum()
-        bar = np.log(2 * sum(map(len, self.counts)) / _FALSE_ALARMS)
-        changes = [
-            _change(column, counts, self.rates @ column.shares, n_trained, bar)
-            for column, counts in zip(self.profile.columns, self.counts, strict=True)
-            if column.type.kind != "date"  # Dates always move on.
-        ]
+        changes = self._changes(self.rates)
+        # Rows held out from a sample by outcome are like that sample, not like the true rates.
+        as_sampled = self.profile.class_rows / self.profile.class_rows.sum()
+        if any(changes) and not any(self._changes(as_sampled)):
+            return ""
         moved = [words for _, words in sorted(filter(None, changes), reverse=True)]
         if not moved:
             return ""
@@ -191,6 +199,16 @@ class _Drift:
             + "; ".join(moved[:_MOST_REPORTED] + [f"and {more:,} more columns"] * (more > 0))
             + ". Check the units and the source, or fit again on recent rows."
         )
+
+    def _changes(self, rates: np.ndarray) -> list[tuple[float, str] | None]:
+        n_trained = 1 / (rates**2 / np.maximum(self.profile.class_rows, 1)).sum()
+        bar = np.log(2 * sum(map(len, self.counts)) / _FALSE_ALARMS)
+        rank_bar = -ndtri(_FALSE_ALARMS / 2 / len(self.counts))
+        return [
+            _change(column, counts, rates @ column.shares, n_trained, bar, rank_bar)
+            for column, counts in zip(self.profile.columns, self.counts, strict=True)
+            if column.type.kind != "date"  # Dates always move on.
+        ]
 
     def __add__(self, other: "_Drift") -> "_Drift":
         counts = [own + more for own, more in zip(self.counts, other.counts, strict=True)]
@@ -271,23 +289,42 @@ def _binned(type: ColumnType, edges: np.ndarray, values: np.ndarray) -> np.ndarr
 
 
 def _change(
-    column: ColumnProfile, counts: np.ndarray, shares: np.ndarray, n_trained: float, bar: float
+    column: ColumnProfile,
+    counts: np.ndarray,
+    shares: np.ndarray,
+    n_trained: float,
+    bar: float,
+    rank_bar: float,
 ) -> tuple[float, str] | None:
     """The largest change that is beyond chance, with its description."""
     now, before = counts.astype(np.float64), shares * n_trained
     if column.type.kind == "text":
-        tests = [(now, before, now.sum(), n_trained)]
+        tests = [(now, before, now.sum(), n_trained, bar)]
     else:
         below_now, below_before = np.cumsum(now[_NUMBERS:]), np.cumsum(before[_NUMBERS:])
+        has_slid = _rank_score(now[_NUMBERS:], before[_NUMBERS:]) > rank_bar
+        totals = below_now[-1], below_before[-1]
         tests = [
-            (now[:_NUMBERS], before[:_NUMBERS], now.sum(), n_trained),
-            (below_now[:-1], below_before[:-1], below_now[-1], below_before[-1]),
+            (now[:_NUMBERS], before[:_NUMBERS], now.sum(), n_trained, bar),
+            (below_now[:-1], below_before[:-1], *totals, 0 if has_slid else bar),
         ]
-    pairs = np.concatenate([_shares_if_changed(*test, bar) for test in tests], axis=1)
+    pairs = np.concatenate([_shares_if_changed(*test) for test in tests], axis=1)
     sizes = np.abs(pairs[0] - pairs[1])
     if sizes.max() < _FAR:
         return None
     return float(sizes.max()), _described(column, int(sizes.argmax()), *pairs[:, sizes.argmax()])
+
+
+def _rank_score(now: np.ndarray, before: np.ndarray) -> float:
+    """Mann and Whitney's z for counts in ordered bins. Ties only make it more cautious.
+
+    Another unit moves all the values one way, which their mean rank shows before any one share.
+    """
+    n_now, n_before = now.sum(), before.sum()
+    if not (n_now and n_before):
+        return 0.0
+    mean_rank = now @ (np.cumsum(before) - before / 2) / (n_now * n_before)
+    return float(abs(mean_rank - 0.5) / np.sqrt((1 / n_now + 1 / n_before) / 12))
 
 
 def _shares_if_changed(

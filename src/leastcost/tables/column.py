@@ -106,6 +106,8 @@ def column_of(values: Any, name: str) -> Column:
         return _from_polars(values, name)
     if is_instance(values, "pandas", "Series"):
         return _from_pandas(values, name)
+    if is_instance(values, "pandas", "DatetimeIndex"):
+        return _from_pandas(values.to_series(), name)
     array = np.asarray(values, dtype=object if isinstance(values, list | tuple) else None)
     if array.ndim != 1:
         raise InputError(f"{name} has shape {array.shape}. Give one value for each row.")

@@ -25,8 +25,9 @@ def complete_column(values: Any, name: str, n_rows: int | None = None) -> Column
     unusable = column.gaps if column.kind == "text" else ~np.isfinite(column.values)
     if unusable.any():
         raise InputError(
-            f"{name} is missing (NaN) or infinite in {unusable.sum():,} rows, first in row "
-            f"{column.row_number(unusable.argmax())}. Fill them in or leave those rows out."
+            f"{name} is missing (NaN) or infinite in {unusable.sum():,} of {len(unusable):,} rows, "
+            f"first in row {column.row_number(unusable.argmax())}. Fill them in or leave those "
+            "rows out."
         )
     return column
 
