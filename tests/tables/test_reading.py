@@ -12,7 +12,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from leastcost.errors import InputError, Notice
-from leastcost.tables import delimited
+from leastcost.tables import contents, delimited
 from leastcost.tables.reading import read_file, read_table
 from leastcost.tables.schema import Schema
 
@@ -283,3 +283,15 @@ def test_c45_files_are_refused_by_name(saved):
     for path in saved("yes, no.\n", "golf.names"), saved("sunny,85,no\n", "golf.data"):
         with pytest.raises(InputError, match=r"C4.5"):
             read_table(path)
+
+
+def test_a_gzipped_file_may_not_unpack_without_end(tmp_path, monkeypatch):
+    monkeypatch.setattr(contents, "_FREE_BYTES", 1000)
+    packed = gzip.compress(b"a,b\n" + b"1" * 3_000_000)
+    (tmp_path / "t.csv.gz").write_bytes(packed)
+    with pytest.raises(InputError, match="more than 100 times its size"):
+        read_table(tmp_path / "t.csv.gz")
+    lines = contents.Unpacked(io.BytesIO(packed), len(packed))
+    assert lines.readline() == b"a,b\n"
+    with pytest.raises(InputError, match="more than 100 times its size"):
+        lines.readline()

@@ -2,18 +2,52 @@
 
 import codecs
 import gzip
+import io
 import os
+import shutil
 import sys
 import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import BinaryIO
 
 from leastcost.errors import InputError
 
 GZIP_START = b"\x1f\x8b"
 
 _USUAL_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
+# Tables seldom pack to less than a twentieth, and gzip can reach a thousandth.
+_FREE_BYTES = 256 * 2**20
+_MOST_PACKING = 100
+
+
+class Unpacked(gzip.GzipFile):
+    """A gzipped file of `size` bytes, which is refused once it grows far more than tables do."""
+
+    def __init__(self, packed: BinaryIO, size: int) -> None:
+        super().__init__(fileobj=packed, mode="rb")
+        self._limit = _FREE_BYTES + _MOST_PACKING * size
+
+    def read(self, size: int | None = -1) -> bytes:
+        if size is not None and size >= 0:
+            return self._within_limit(super().read, size)
+        whole = io.BytesIO()
+        shutil.copyfileobj(self, whole, 2**20)
+        return whole.getvalue()
+
+    def readline(self, size: int | None = -1) -> bytes:
+        is_open_ended = size is None or size < 0
+        return self._within_limit(super().readline, self._limit + 1 if is_open_ended else size)
+
+    def _within_limit(self, read: Callable[[int | None], bytes], size: int | None) -> bytes:
+        data = read(size)
+        if self.tell() > self._limit:
+            raise InputError(
+                f"The gzipped file unpacks to more than {_MOST_PACKING} times its size, which is "
+                "the limit. If it really is a table, unpack it first."
+            )
+        return data
 
 
 @contextmanager
@@ -32,7 +66,7 @@ def read_bytes(path: str | os.PathLike[str]) -> bytes:
     with reading_faults():
         is_piped = str(path) == "-"
         data = sys.stdin.buffer.read() if is_piped else Path(path).expanduser().read_bytes()
-        return gzip.decompress(data) if data.startswith(GZIP_START) else data
+        return Unpacked(io.BytesIO(data), len(data)).read() if data.startswith(GZIP_START) else data
 
 
 @contextmanager

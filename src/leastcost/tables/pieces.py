@@ -4,7 +4,6 @@ A piece of text is read under its file's header by the same rules as a whole fil
 """
 
 import glob
-import gzip
 import os
 import re
 from collections.abc import Iterator
@@ -17,7 +16,7 @@ import polars as pl
 
 from leastcost.errors import InputError
 from leastcost.tables.arff import is_arff
-from leastcost.tables.contents import GZIP_START, as_utf8, faults_named, reading_faults
+from leastcost.tables.contents import GZIP_START, Unpacked, as_utf8, faults_named, reading_faults
 from leastcost.tables.delimited import Delimited
 from leastcost.tables.layout import Place, head_of
 from leastcost.tables.options import Options
@@ -178,7 +177,7 @@ def pieces_of(path: str, options: Options) -> Iterator[Piece]:
         if is_parquet(start):
             yield from _parquet_pieces(name, size)
         else:
-            file: Any = gzip.GzipFile(fileobj=raw) if start.startswith(GZIP_START) else raw
+            file: Any = Unpacked(raw, size) if start.startswith(GZIP_START) else raw
             yield from _text_pieces(name, size, file, raw, options)
 
 
