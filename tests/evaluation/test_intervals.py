@@ -236,3 +236,23 @@ def test_rare_heavy_tailed_misses_are_covered(rng):
 def test_bad_input(arguments, options, message):
     with pytest.raises(InputError, match=message):
         cost_interval(*arguments, **options)
+
+
+def test_the_cases_asked_for_are_not_inflated_by_an_error_never_seen():
+    y = np.arange(100) < 20
+    flagged = np.arange(100) < 50
+
+    def difference(copies):
+        return cost_difference(np.tile(y, copies), np.tile(flagged, copies), 1, LOPSIDED)
+
+    needed = next(copies for copies in range(1, 100) if difference(copies).verdict == "cheaper")
+    assert 1 + difference(1).more_cases / 100 == pytest.approx(needed, rel=0.3)
+
+
+@pytest.mark.parametrize("moved", ["actions", "data", "sample_weight"])
+def test_pandas_rows_in_another_order_are_refused(moved):
+    rows = pd.DataFrame({"y": [0, 1, 1, 0], "amount": [1.0, 20, 300, 4000]})
+    given = {"actions": rows["y"], "data": rows, "sample_weight": rows["amount"]}
+    assert cost_interval(rows["y"], costs=BY_AMOUNT, **given).estimate == 0
+    with pytest.raises(InputError, match="same index in different orders"):
+        cost_interval(rows["y"], costs=BY_AMOUNT, **given | {moved: given[moved][::-1]})

@@ -9,7 +9,7 @@ import numpy as np
 from leastcost.costs import Costs
 from leastcost.costs.words import quoted
 from leastcost.evaluation.estimates import Interval, Verdict
-from leastcost.evaluation.inputs import Cases, action_codes
+from leastcost.evaluation.inputs import Cases, action_codes, require_same_order
 from leastcost.evaluation.intervals import coded_difference
 
 
@@ -71,6 +71,7 @@ def confusion_table(
 ) -> Confusion:
     """How many cases of each outcome got each action, and what they cost."""
     cases = Cases.of(y, costs, data, sample_weight)
+    require_same_order(y=y, actions=actions, data=data)
     taken = action_codes(actions, costs, len(cases))
     weights = np.ones(len(cases)) if cases.weights is None else cases.weights
     incurred = cases.incurred
@@ -101,6 +102,7 @@ def savings(
     baseline, so name the rule in production if there is one.
     """
     cases = Cases.of(y, costs, data, sample_weight, groups)
+    require_same_order(y=y, actions=actions, baseline=baseline, data=data)
     incurred = cases.incurred
     if baseline is None:
         baseline = costs.actions[np.average(incurred, axis=0, weights=cases.weights).argmin()]

@@ -53,8 +53,12 @@ class Difference(Interval):
             return 0
         if abs(self.estimate) <= 1e-9 * (self.high - self.low):
             return None
-        margin = self.high - self.estimate if self.estimate < 0 else self.estimate - self.low
-        more = max(1, math.ceil(self.rows * ((margin / self.estimate) ** 2 - 1)))
+        gap, margins = abs(self.estimate), (self.estimate - self.low, self.high - self.estimate)
+        # What the margin facing zero has over the other is for errors not yet seen. That shrinks
+        # with the number of rows, and the rest only with its root.
+        spread, skew = min(margins), margins[self.estimate < 0] - min(margins)
+        root = (spread + math.sqrt(spread**2 + 4 * gap * skew)) / (2 * gap)
+        more = max(1, math.ceil(self.rows * (root**2 - 1)))
         step = 10 ** max(0, len(str(more)) - 2)
         return -(-more // step) * step
 

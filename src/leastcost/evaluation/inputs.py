@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -9,7 +10,8 @@ import numpy as np
 from leastcost.costs import Costs
 from leastcost.decisions.probabilities import aligned_tables, checked_probabilities
 from leastcost.errors import InputError, listing
-from leastcost.tables.keys import group_codes
+from leastcost.tables.column import is_instance
+from leastcost.tables.keys import group_codes, is_reordered
 from leastcost.tables.labels import UNMATCHED, match_labels
 from leastcost.tables.targets import complete_column, row_weights
 
@@ -32,6 +34,7 @@ class Cases:
                 f"costs is a {type(costs).__name__}. Give a Costs, such as "
                 "Costs.matrix(values, labels=[...], rows='outcome')."
             )
+        require_same_order(y=y, data=data, sample_weight=sample_weight, groups=groups)
         outcomes = costs.outcome_codes(y)
         n_rows = require_rows(len(outcomes))
         values = costs.array(data, outcomes=outcomes)
@@ -56,6 +59,18 @@ def require_rows(n_rows: int) -> int:
     if not n_rows:
         raise InputError("There are no rows to evaluate. Give at least one case with its outcome.")
     return n_rows
+
+
+def require_same_order(**arguments: Any) -> None:
+    """Refuse pandas objects that hold the same rows in different orders, as after a sort."""
+    indexes = [(name, getattr(values, "index", None)) for name, values in arguments.items()]
+    indexes = [(name, index) for name, index in indexes if is_instance(index, "pandas", "Index")]
+    for (first, own), (second, other) in pairwise(indexes):
+        if is_reordered(own, other):
+            raise InputError(
+                f"{first} and {second} have the same index in different orders. To match rows by "
+                "index, put them in one order with .loc; to match by position, use .to_numpy()."
+            )
 
 
 def action_codes(actions: Any, costs: Costs, n_rows: int) -> np.ndarray | int:

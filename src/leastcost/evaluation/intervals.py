@@ -9,7 +9,7 @@ from leastcost.costs.words import quoted
 from leastcost.errors import InputError, notify, require_choice
 from leastcost.evaluation.charges import Actions, Charges
 from leastcost.evaluation.estimates import Difference, Interval, normal_score
-from leastcost.evaluation.inputs import Cases, action_codes, require_rows
+from leastcost.evaluation.inputs import Cases, action_codes, require_rows, require_same_order
 from leastcost.evaluation.percentile import percentile_interval
 from leastcost.evaluation.phantom import phantom_interval
 
@@ -35,6 +35,7 @@ def cost_interval(
     `options` are those of `coded_interval`.
     """
     cases = _cases(y, costs, data, sample_weight, groups)
+    require_same_order(y=y, actions=actions, data=data)
     taken = action_codes(actions, costs, len(cases))
     options |= cases.sampling
     return coded_interval(cases.costs, cases.outcomes, taken, level=level, **options)
@@ -57,6 +58,7 @@ def cost_difference(
     The arguments are those of `cost_interval`.
     """
     cases = _cases(y, costs, data, sample_weight, groups)
+    require_same_order(y=y, actions_a=actions_a, actions_b=actions_b, data=data)
     first, second = (action_codes(taken, costs, len(cases)) for taken in (actions_a, actions_b))
     options |= cases.sampling
     return coded_difference(cases.costs, cases.outcomes, first, second, level=level, **options)

@@ -10,6 +10,7 @@ from leastcost.evaluation.folds import Folds
 from leastcost.learners.adapter import new_member, parts_of, seeded
 from leastcost.learners.base import Learner, Model
 from leastcost.tables.column import column_of, is_instance
+from leastcost.tables.keys import is_reordered
 from leastcost.tables.schema import Features
 from leastcost.tables.table import Table
 
@@ -91,7 +92,7 @@ def values_or_column(given: Any, table: Table, role: str, reserved: dict[str, st
 def _check_order(values: Any, table: Table, role: str) -> None:
     if table.index is None or not is_instance(values, "pandas", "Series"):
         return
-    if not values.index.equals(table.index) and values.index.isin(table.index).all():
+    if is_reordered(values.index, table.index):
         notify(
             f"The table and {role} have the same index in different orders. Rows are matched by "
             "position; if they should match by index, give values.loc[X.index]."

@@ -45,3 +45,9 @@ def _text_order(column: Column) -> np.ndarray:
     ranks = np.zeros(len(column.levels))
     ranks[list(keys)] = np.unique(list(keys.values()), axis=0, return_inverse=True)[1].ravel()
     return ranks[column.values]
+
+
+def is_reordered(index: Any, other: Any) -> bool:
+    """Whether two pandas indexes name the same rows, in different orders."""
+    is_alike = (len(index), index.nlevels) == (len(other), other.nlevels)
+    return is_alike and not index.equals(other) and bool(index.isin(other).all())
