@@ -1,6 +1,7 @@
 """The command line: parsing and printing only.
 
-Every module here is imported for `--help`, so each imports the library inside its functions.
+Each command's module is imported for `--help`, so it imports the library, and the modules that
+word its results, inside its functions.
 """
 
 import gc

@@ -9,8 +9,12 @@ import typer
 from leastcost.errors import InputError
 
 
+def option(name: str, metavar: str, help: str) -> Any:
+    return typer.Option(name, metavar=metavar, help=help, show_default=False)
+
+
 def column_option(name: str, help: str) -> Any:
-    return typer.Option(name, metavar="COL", help=help, show_default=False)
+    return option(name, "COL", help)
 
 
 def output_option(metavar: str, help: str) -> Any:
