@@ -16,7 +16,9 @@ from sklearn.preprocessing import OneHotEncoder
 from sklearn.svm import SVC
 
 import leastcost as lc
+from leastcost.errors import InputError
 from leastcost.learners import OneR, as_learner
+from leastcost.tables.column import rows_placed
 from leastcost.tables.schema import Schema
 from leastcost.tables.table import Table
 
@@ -168,3 +170,13 @@ def test_a_regressor(loans):
     X = loans[0]
     y = 2.0 * X["age"] + 5 * (X["plan"] == "Gold")
     assert_allclose(as_learner(LinearRegression()).fit(X, y).predict(X), y)
+
+
+def test_unusable_probabilities_in_a_batch_name_the_row_of_the_file():
+    class Lost(LogisticRegression):
+        def predict_proba(self, X):
+            return np.where(X > 0, np.nan, [0.5, 0.5])
+
+    model = as_learner(Lost()).fit([[0], [1]], [0, 1])
+    with rows_placed(lambda row: row + 100), pytest.raises(InputError, match="for row 102"):
+        model.predict_proba([[0], [1]])

@@ -16,6 +16,7 @@ from hypothesis import strategies as st
 
 from leastcost.costs import Costs
 from leastcost.errors import InputError
+from leastcost.learners import NaiveBayes
 from leastcost.modelfile import check_array, migrations, read_model, stored, write_model
 from leastcost.tables.schema import ColumnType, Schema
 
@@ -169,6 +170,14 @@ def test_a_crafted_manifest_gives_one_error(original, old, new):
 def test_a_crafted_array_gives_one_error(original, array):
     with pytest.raises(InputError, match=r"damaged model file: an array"):
         read_model(crafted(original, array=array))
+
+
+def test_a_fitted_model_needs_each_result_that_it_annotates(tmp_path):
+    model = NaiveBayes().fit([[0], [1]], [0, 1])
+    del model.n_rows_
+    write_model(model, tmp_path / "m")
+    with pytest.raises(InputError, match="a naive-bayes is incomplete"):
+        read_model(tmp_path / "m")
 
 
 @given(st.data())

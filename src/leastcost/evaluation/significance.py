@@ -35,6 +35,16 @@ class WinTieLoss:
         counts = Counter(verdicts)
         return cls(counts["cheaper"], counts["cannot tell"], counts["dearer"])
 
+    @property
+    def mirrored(self) -> "WinTieLoss":
+        """The other method's record."""
+        return WinTieLoss(self.losses, self.ties, self.wins)
+
+    def __add__(self, other: "WinTieLoss") -> "WinTieLoss":
+        return WinTieLoss(
+            self.wins + other.wins, self.ties + other.ties, self.losses + other.losses
+        )
+
     def __str__(self) -> str:
         return f"{self.wins}-{self.ties}-{self.losses}"
 

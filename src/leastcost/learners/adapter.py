@@ -15,6 +15,7 @@ from leastcost.learners.dense import DenseEncoding
 from leastcost.learners.own_columns import OwnColumns
 from leastcost.learners.pooling import class_probabilities
 from leastcost.modelfile import check, check_array, stored
+from leastcost.tables.column import row_number
 from leastcost.tables.labels import match_labels
 from leastcost.tables.schema import Features
 
@@ -82,7 +83,7 @@ def parts_of(value: Any) -> Iterator[Any]:
 class _Adapted(Model):
     """A pipeline, or whatever holds one, gets the caller's columns; the rest get a dense matrix."""
 
-    encoding_: DenseEncoding | OwnColumns
+    encoding_: DenseEncoding | OwnColumns | None = None  # Rows of one class need no estimator.
 
     def __init__(self, estimator: Any, random_state: Any = 0) -> None:
         self.estimator = estimator
@@ -107,10 +108,11 @@ class _Adapted(Model):
 
     def _check_fitted_state(self) -> None:
         super()._check_fitted_state()
-        if isinstance(encoding := getattr(self, "encoding_", None), DenseEncoding):
-            encoding.check_against(self.schema_)
+        if isinstance(self.encoding_, DenseEncoding):
+            self.encoding_.check_against(self.schema_)
 
     def _input(self, features: Features) -> Any:
+        assert self.encoding_ is not None
         if isinstance(self.encoding_, OwnColumns):
             return self.encoding_.table(features)
         takes_counts = get_tags(self.estimator_).input_tags.positive_only
@@ -168,7 +170,7 @@ class AdaptedClassifier(_Adapted, Learner):
         totals = scores.sum(axis=1, keepdims=True)
         if not (usable := np.isfinite(totals) & (totals > 0)).all():
             raise InputError(
-                f"{name} gives no usable probabilities for row {usable.argmin() + 1}. "
+                f"{name} gives no usable probabilities for row {row_number(usable.argmin())}. "
                 "Check its settings, or use another estimator."
             )
         return scores / totals

@@ -210,7 +210,7 @@ class BaggingRegressor(_Bag, Regressor):
 
     def _check_fitted_state(self) -> None:
         super()._check_fitted_state()
-        check(isinstance(self.estimators_, list) and self.estimators_, "a model has no members")
+        check(self.estimators_, "a model has no members")
         check(all(isinstance(m, Regressor) for m in self.estimators_), "a member is no regressor")
 
 

@@ -26,10 +26,9 @@ def restored(cls: type, attributes: dict[str, Any]) -> Any:
         if name.endswith("_"):
             parts = value if isinstance(value, list | tuple) else [value]
             check(not any(map(_is_unfitted, parts)), f"a {what} has a part that is not fitted")
-    if is_dataclass(cls):
-        check(attributes.keys() >= {f.name for f in fields(cls)}, f"a {what} is incomplete")
     instance: Any = object.__new__(cls)
     vars(instance).update(attributes)
+    check(attributes.keys() >= _required(instance), f"a {what} is incomplete")
     if hasattr(cls, "get_params"):
         instance.get_params(deep=False)  # Raises if one is missing.
     if isinstance(instance, Schema):
@@ -63,6 +62,16 @@ def conforms(value: Any, annotation: Any) -> bool:
         return not arguments or all(conforms(item, arguments[0]) for item in value)
     is_checkable = isinstance(origin, type) and not getattr(origin, "_is_protocol", False)
     return origin is Any or not is_checkable or isinstance(value, origin)
+
+
+def _required(instance: Any) -> set[str]:
+    """A dataclass's fields, and the annotated results of a fitted model that have no default."""
+    cls: type = type(instance)
+    names = {field.name for field in fields(cls)} if is_dataclass(cls) else set()
+    if _is_unfitted(instance):
+        return names
+    results = (name for name in _annotations(cls) if name.endswith("_") and name[0] != "_")
+    return names | {name for name in results if not hasattr(cls, name)}
 
 
 def _is_unfitted(value: Any) -> bool:

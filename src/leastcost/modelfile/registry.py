@@ -16,9 +16,9 @@ def stored(name: str) -> Callable[[Class], Class]:
     """Let a class's instances go into model files, as their attributes.
 
     Attributes may be None, numbers, text, arrays, other stored objects, and lists, tuples and
-    dicts of those. On loading, those that the class annotates must have their types, and then
-    the object's `check_loaded()` runs if it has one. It must verify every shape and index that
-    a kernel relies on, since a file is untrusted.
+    dicts of those. On loading, those that the class annotates must be there with their types,
+    and then the object's `check_loaded()` runs if it has one. It must verify every shape and index
+    that a kernel relies on, since a file is untrusted.
     """
 
     def register(cls: Class) -> Class:

@@ -7,6 +7,7 @@ import numpy as np
 from leastcost.costs.arrays import of_rows
 from leastcost.decisions.rule import expected_costs
 from leastcost.evaluation.folds import Folds
+from leastcost.learners.adapter import check_members
 from leastcost.learners.classics.naive_bayes import NaiveBayes
 from leastcost.modelfile import check, stored
 from leastcost.policies.base import Policy
@@ -60,4 +61,4 @@ class SelectiveBayes(Policy):
     def _check_fitted_state(self) -> None:
         super()._check_fitted_state()
         check(isinstance(self.learner_, NaiveBayes), "a policy has no learner")
-        check(len(self.learner_.classes_) == len(self.classes_), "its learner has other classes")
+        check_members([self.learner_], self)

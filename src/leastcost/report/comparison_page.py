@@ -86,10 +86,8 @@ def tally_report(matches: Sequence[Match], facts: dict[str, str], caveats: list[
     """The records of methods over many trials, with the most successful method first."""
     totals: dict[str, WinTieLoss] = defaultdict(lambda: WinTieLoss(0, 0, 0))
     for match in matches:
-        mirrored = replace(match.trials, wins=match.trials.losses, losses=match.trials.wins)
-        for name, record in ((match.first, match.trials), (match.second, mirrored)):
-            sums = map(sum, zip(vars(totals[name]).values(), vars(record).values(), strict=True))
-            totals[name] = WinTieLoss(*sums)
+        totals[match.first] += match.trials
+        totals[match.second] += match.trials.mirrored
     totals = dict(sorted(totals.items(), key=lambda item: item[1].losses - item[1].wins))
     leader, runner_up = (record.wins - record.losses for record in [*totals.values()][:2])
     drawn = {

@@ -107,6 +107,7 @@ class BoostsMembers:
     confidence_rated: bool
     n_jobs: int | None
     classes_: np.ndarray
+    committee_: Committee
 
     def _booster(
         self, features: Features, y: np.ndarray, total: float, rng: np.random.Generator

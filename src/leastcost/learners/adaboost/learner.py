@@ -5,11 +5,11 @@ from typing import Any
 
 import numpy as np
 
-from leastcost.learners.adaboost.committee import BoostsMembers, Committee
+from leastcost.learners.adaboost.committee import BoostsMembers
 from leastcost.learners.adaboost.rounds import Rule
 from leastcost.learners.base import Learner, with_weight
 from leastcost.learners.pooling import softmax
-from leastcost.modelfile import check, stored
+from leastcost.modelfile import stored
 from leastcost.tables.schema import Features
 
 
@@ -54,5 +54,4 @@ class AdaBoost(BoostsMembers, Learner):
 
     def _check_fitted_state(self) -> None:
         super()._check_fitted_state()
-        check(isinstance(self.committee_, Committee), "AdaBoost has no members")
         self.committee_.check_against(self)

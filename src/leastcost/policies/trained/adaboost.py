@@ -11,7 +11,7 @@ from leastcost.decisions.rule import expected_costs
 from leastcost.errors import InputError, listing, notify, require_choice, require_number
 from leastcost.learners.adaboost.committee import BoostsMembers, Committee
 from leastcost.learners.adaboost.rounds import Rule
-from leastcost.modelfile import check, stored
+from leastcost.modelfile import stored
 from leastcost.policies.trained.base import TrainedPolicy, some_rows, weighty_rows
 from leastcost.policies.trained.mistakes import action_scores, class_means, row_stakes, shares_of
 from leastcost.policies.training import Training
@@ -196,7 +196,6 @@ class CostAdaBoost(BoostsMembers, TrainedPolicy):
 
     def _check_fitted_state(self) -> None:
         super()._check_fitted_state()
-        check(isinstance(self.committee_, Committee), "AdaBoost has no members")
         self.committee_.check_against(self)
 
     def __sklearn_tags__(self) -> Any:
