@@ -14,17 +14,18 @@ from large_files import command, run, script
 import leastcost as lc
 from leastcost.errors import Notice
 
+# LightGBM reaches its peak within a few rounds, and more could only raise it.
 PANDAS_LIGHTGBM = """
 import sys, lightgbm, pandas as pd
 X = pd.read_csv(sys.argv[1], dtype=sys.argv[2])
 y = X.pop("fraud")
-lightgbm.LGBMClassifier(verbose=-1).fit(X, y)
+lightgbm.LGBMClassifier(n_estimators=5, verbose=-1).fit(X, y)
 """
 LIGHTGBM_ALONE = """
 import sys, lightgbm
 loading = {"header": True, "label_column": "name:fraud", "two_round": sys.argv[2] == "two_round"}
 rows = lightgbm.Dataset(sys.argv[1], params=loading)
-lightgbm.train({"objective": "binary", "verbose": -1}, rows)
+lightgbm.train({"objective": "binary", "verbose": -1}, rows, 5)
 """
 
 

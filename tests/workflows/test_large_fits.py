@@ -104,7 +104,7 @@ def test_a_sample_keeps_rare_outcomes_and_whole_groups(past, saved):
     drawn = sample.rows.frame
     assert drawn["payment"].equals(rows["payment"].gather(sample.positions))
     assert 500 < len(drawn) < 1000
-    assert drawn["customer"].n_unique() < 310
+    assert drawn["customer"].n_unique() < 0.3 * len(drawn)
     totals = drawn.with_columns(w=sample.weights).group_by("outcome").agg(pl.sum("w"))
     assert dict(totals.rows()) == pytest.approx(dict(outcomes.value_counts().rows()))
 

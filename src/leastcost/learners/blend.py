@@ -23,9 +23,9 @@ _MOST_ROWS_FOR_FOREST = 100_000
 _MOST_ROWS_FOR_ALL_FOLDS = 100_000
 _ROWS_PER_BLOCK = 8192
 # Under a deadline the members get this share of the time, and each its share of what is left.
-_TIME_FOR_MEMBERS, _TIME_FOR_A_MEMBER = 0.85, 0.6
+_TIME_FOR_MEMBERS, _TIME_FOR_A_MEMBER = 0.7, 0.6
 # A member starts if this share of the time spent so far is left. A forest cannot stop early.
-_TIME_TO_START, _TIME_FOR_A_FOREST = 0.15, 0.5
+_TIME_TO_START, _TIME_FOR_A_FOREST = 0.3, 0.8
 
 
 @stored("blend")

@@ -15,6 +15,7 @@ from typing import Any
 
 import cloudpickle
 from distributed import Client, Future, KilledWorker
+from distributed.comm import get_address_host_port
 
 from leastcost import progress
 from leastcost.engine.threads import one_blas_thread, one_thread
@@ -96,6 +97,7 @@ def _client_at(address: Any) -> Client:
     if not isinstance(address, str) or not address.strip():
         raise InputError(f"The scheduler is {address!r}. Give its address, or a Dask Client.")
     try:
+        get_address_host_port(address)  # A client that fails on this is left half open.
         return Client(address, timeout=SECONDS_TO_CONNECT, set_as_default=False)
     except (OSError, ValueError, OverflowError):
         raise InputError(

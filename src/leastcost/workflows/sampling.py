@@ -34,7 +34,7 @@ SAMPLE_ROWS = 80_000
 _MOST_TAKEN = 1 / 3
 _RARE_ROWS = 0.2  # of the sample's size, to share among the outcomes
 _ALWAYS_TAKEN = 20  # An outcome with so few rows is of more use in the sample.
-_ENOUGH_GROUPS = 300
+_ENOUGH_GROUPS = 100
 _MOST_LEVELS = 200_000
 _NEAR_UNIQUE = 0.99
 
