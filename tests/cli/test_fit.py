@@ -183,3 +183,7 @@ def test_a_weka_cost_file_is_never_matched_to_an_order_that_nobody_declared(leas
     Path("r.cost").write_text("2 2\n0 1\n1000 0\n")
     error = leastcost("decide m.model new.csv --costs r.cost -o out.csv", status=2).err
     assert "names no classes" in error
+
+
+def test_a_weka_name_leads_to_the_method(leastcost):
+    assert "called 'c45'" in leastcost("methods J48", status=2).err

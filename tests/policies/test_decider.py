@@ -304,3 +304,20 @@ def test_costs_set_after_fitting_are_not_passed_over(quick, payments, costs):
 def test_time_may_be_an_index_with_a_zone(quick, payments):
     time = pd.date_range("2026", periods=200, tz="CET")
     assert quick().fit(*payments(200), time=time).summary_.cost.rows < 200
+
+
+@pytest.mark.parametrize("levels", [["legit", "fraud"], ["fraud", "legit"]])
+@pytest.mark.parametrize("scoring", ["roc_auc", "neg_log_loss"])
+def test_scorers_are_not_misled_by_declared_levels(quick, payments, levels, scoring):
+    X, y = payments(300)
+    for model in (quick(), Forest(10, random_state=0)):
+        plain, declared = (
+            cross_val_score(model, X, labels, cv=2, scoring=scoring).tolist()
+            for labels in (y, y.astype(pd.CategoricalDtype(levels)))
+        )
+        assert declared == plain
+
+
+def test_labels_that_scikit_learn_renumbered_get_a_way_out(quick, payments, costs):
+    with pytest.raises(lc.InputError, match="fit without costs"):
+        cross_val_predict(quick(costs), *payments(200), cv=2, method="predict_proba")

@@ -16,7 +16,13 @@ from leastcost.evaluation.folds import Folds
 from leastcost.modelfile import check, write_model
 from leastcost.tables.schema import Features, Schema
 from leastcost.tables.table import Table
-from leastcost.tables.targets import MAX_CLASSES, encode_classes, numbers_of, row_weights
+from leastcost.tables.targets import (
+    MAX_CLASSES,
+    encode_classes,
+    numbers_of,
+    row_weights,
+    sorted_classes,
+)
 
 
 class Model(BaseEstimator):
@@ -109,14 +115,18 @@ class Model(BaseEstimator):
 
 
 class Learner(ClassifierMixin, Model):
-    """A model of class probabilities. Subclasses fill in `_fit` and `_predict_proba`."""
+    """A model of class probabilities. Subclasses fill in `_fit` and `_predict_proba`.
+
+    `tie_order_` lists the classes as the target declared them. As in Weka, the first wins a tie.
+    """
 
     classes_: np.ndarray
+    tie_order_: np.ndarray | None = None
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         """Learn from a pandas, polars or NumPy table, with text and gaps as they come."""
         features = self._training_features(X)
-        classes, codes = encode_classes(y, len(features))
+        classes, codes, self.tie_order_ = sorted_classes(*encode_classes(y, len(features)))
         return self.fit_encoded(features, codes, row_weights(sample_weight, len(features)), classes)
 
     def fit_encoded(
@@ -170,12 +180,23 @@ class Learner(ClassifierMixin, Model):
 
     def predict(self, X: Any) -> np.ndarray:
         """The most probable class."""
-        most_probable = self.predict_proba(X).argmax(axis=1)
-        return self.classes_[most_probable]
+        most_probable = self.predict_proba(X)[:, self._tie_order].argmax(axis=1)
+        return self.classes_[self._tie_order[most_probable]]
 
     def _check_fitted_state(self) -> None:
         super()._check_fitted_state()
         check(self.classes_.ndim == 1 and 0 < len(self.classes_) <= MAX_CLASSES, "bad classes")
+        check(np.array_equal(np.sort(self._tie_order), np.arange(len(self.classes_))), "bad ties")
+        check(self._tie_order.dtype.kind == "i", "bad ties")
+
+    @property
+    def _tie_order(self) -> np.ndarray:
+        return np.arange(len(self.classes_)) if self.tie_order_ is None else self.tie_order_
+
+    @property
+    def _tie_ranks(self) -> np.ndarray:
+        """Codes under which a kernel that prefers the lowest breaks its ties in that order."""
+        return np.argsort(self._tie_order).astype(np.int32)
 
     def _predict_proba(self, features: Features) -> np.ndarray:
         raise NotImplementedError

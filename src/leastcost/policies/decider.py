@@ -91,6 +91,7 @@ class Decider(Policy):
 
     def _train(self, training: Training) -> np.ndarray | None:
         self.learner_ = learner = training.learner(self._unfitted_learner())
+        learner.tie_order_ = training.tie_order
         self.learned_rates_ = self.trained_rates_
         rows = (training.features, training.y, training.sample_weights, training.classes)
         # A learner with its own way of holding rows out may need the folds in order to fit.

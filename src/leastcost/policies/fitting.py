@@ -26,7 +26,7 @@ from leastcost.policies.training import Population, Training, copies_of, prepare
 from leastcost.tables.keys import group_codes, time_codes
 from leastcost.tables.schema import Schema
 from leastcost.tables.table import Table
-from leastcost.tables.targets import row_weights
+from leastcost.tables.targets import row_weights, sorted_classes
 
 # An even number, so that two threads share the folds.
 _N_FOLDS = 6
@@ -85,7 +85,7 @@ class CostedModel(ClassifierMixin, Model):
         y, weight, groups, time = (
             values_or_column(values, table, role, reserved) for role, values in given.items()
         )
-        y, rng = self._learn_classes(y, len(table)), self._rng()
+        (y, tie_order), rng = self._learn_classes(y, len(table)), self._rng()
         weight = row_weights(weight, len(y))
         at_true_rates = self._learn_rates(y, weight)
         groups, time = group_codes(groups, len(y)), time_codes(time, len(y))
@@ -106,7 +106,8 @@ class CostedModel(ClassifierMixin, Model):
             costs = foreseen.copy()
             costs[np.arange(len(y)), y] = incurred
         rows = (features, y, self.classes_, at_true_rates, weight, costs, foreseen)
-        return Training(*rows, folds, groups, rng, self.n_jobs, summarise, population), roles
+        how = (folds, groups, rng, self.n_jobs, summarise, population, tie_order)
+        return Training(*rows, *how), roles
 
     def _refuse_inner_policies(self) -> None:
         for part in parts_of(self):
@@ -117,12 +118,14 @@ class CostedModel(ClassifierMixin, Model):
                     "any pipeline inside it, or give a classifier that knows no costs."
                 )
 
-    def _learn_classes(self, y: Any, n_rows: int) -> np.ndarray:
+    def _learn_classes(self, y: Any, n_rows: int) -> tuple[np.ndarray, np.ndarray]:
+        """Each row's class, and the classes in the order that `y` declares."""
         given = None if self.costs is None else require_costs(self.costs)
-        self.classes_, codes = classes_under(given, y, n_rows)
-        self.costs_ = Costs.unit_errors(self.classes_.tolist()) if given is None else given
+        classes, codes = classes_under(given, y, n_rows)
+        self.costs_ = Costs.unit_errors(classes.tolist()) if given is None else given
+        self.classes_, codes, tie_order = sorted_classes(classes, codes)
         self.outcomes_ = outcome_positions(self.classes_, self.costs_)
-        return codes
+        return codes, tie_order
 
     def _learn_rates(self, y: np.ndarray, weights: np.ndarray) -> np.ndarray:
         """Record the outcomes' rates, and give row weights under which they are the true ones."""

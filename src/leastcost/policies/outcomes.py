@@ -19,6 +19,7 @@ def classes_under(costs: Costs | None, y: Any, n_rows: int) -> tuple[np.ndarray,
     if costs is not None:
         outcomes = match_labels(classes.tolist(), costs.outcomes)
         if (outcomes == UNMATCHED).any():
+            _refuse_renumbered(classes, costs)
             costs.outcome_codes(y)  # Raises the error that lists both sets of labels.
         if len(set(outcomes)) < len(classes):
             _refuse_declared(y, classes, outcomes)
@@ -48,6 +49,16 @@ def outcome_positions(classes: np.ndarray, costs: Costs) -> np.ndarray:
             f"{listing(costs.outcomes)}. Give costs for each of the model's outcomes."
         )
     return positions
+
+
+def _refuse_renumbered(classes: np.ndarray, costs: Costs) -> None:
+    if classes.dtype.kind == "i" and classes.tolist() == list(range(len(costs.outcomes))):
+        raise InputError(
+            f"The data has the outcomes {listing(classes)}; the costs have "
+            f"{listing(costs.outcomes)}. Use the same labels in both. If scikit-learn numbered "
+            "them, as cross_val_predict does for probabilities, fit without costs: "
+            "probabilities do not depend on them."
+        )
 
 
 def _merged(

@@ -49,6 +49,7 @@ class Training:
     n_jobs: int | None
     summarise: bool
     population: Population | None = None
+    tie_order: np.ndarray | None = None
 
     @property
     def incurred(self) -> np.ndarray:

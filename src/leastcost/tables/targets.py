@@ -66,6 +66,18 @@ def encode_classes(y: Any, n_rows: int | None = None) -> tuple[np.ndarray, np.nd
     return _labels_at(y, an_example[counts > 0]), positions[codes]
 
 
+def sorted_classes(
+    classes: np.ndarray, codes: np.ndarray
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The classes in sorted order, the rows' new codes, and each class's new position.
+
+    scikit-learn's scorers take that order for granted, and would turn an AUC upside down.
+    """
+    order = np.argsort(classes.astype(str) if classes.dtype == object else classes, kind="stable")
+    positions = np.argsort(order).astype(np.int32)
+    return classes[order], positions[codes], positions
+
+
 def numbers_of(values: Any, name: str, n_rows: int | None = None) -> np.ndarray:
     """One finite float64 for each row, as a fresh array."""
     column = as_kind(complete_column(values, name, n_rows), "number")

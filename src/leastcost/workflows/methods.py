@@ -14,6 +14,16 @@ from typing import Any
 
 from leastcost.errors import InputError, listing, suggestion
 
+_WEKA_NAMES = {
+    "j48": "c45",
+    "ibk": "knn",
+    "oner": "one-r",
+    "smo": "svm",
+    "bayesnet": "tan",
+    "multilayerperceptron": "network",
+    "randomforest": "forest",
+}
+
 
 @dataclass(frozen=True)
 class Method:
@@ -157,10 +167,9 @@ _WORDS = {"true": True, "false": False, "none": None}
 def find_method(name: str) -> Method:
     method = METHODS.get(name.strip().lower().replace("_", "-"))
     if method is None:
-        raise InputError(
-            f"There is no method {name!r}. {suggestion(name, METHODS)} "
-            "`leastcost methods` lists them all."
-        )
+        here = _WEKA_NAMES.get(name.strip().lower())
+        hint = f"Here it is called {here!r}." if here else suggestion(name, METHODS)
+        raise InputError(f"There is no method {name!r}. {hint} `leastcost methods` lists them all.")
     return method
 
 

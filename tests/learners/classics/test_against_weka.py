@@ -53,4 +53,4 @@ def test_neighbours_differ_only_on_a_query_outside_the_training_range(weka_table
 def test_probabilities_match_to_four_decimals(weka_tables, name, key, model):
     X, y, queries, record = weka_tables[name]
     wekas = record["results"][key]["proba"]
-    assert_allclose(model.fit(X, y).predict_proba(queries), wekas, atol=1e-4)
+    assert_allclose(model.fit(X, y).predict_proba(queries)[:, model.tie_order_], wekas, atol=1e-4)

@@ -19,7 +19,8 @@ def test_leaves_labels_and_probabilities_are_j48s(weka_tables, key, model):
         assert model.predict(queries).tolist() == labels, name
         # Weka also gives probability to a class that is declared and never occurs.
         if "proba" in result and len(model.classes_) == len(record["classes"]):
-            assert_allclose(model.predict_proba(queries), result["proba"], atol=1e-4, err_msg=name)
+            as_declared = model.predict_proba(queries)[:, model.tie_order_]
+            assert_allclose(as_declared, result["proba"], atol=1e-4, err_msg=name)
 
 
 def test_raising_a_subtree_changes_some_of_those_trees(weka_tables):

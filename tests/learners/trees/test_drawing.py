@@ -45,7 +45,7 @@ def test_with_a_formula_the_action_is_left_open(weather):
 
 
 def test_sets_dates_means_options_and_a_lone_leaf(weather):
-    assert as_text(CART(pruning="none").fit(*weather))[0] == "outlook in {rainy, sunny}"
+    assert as_text(CART(pruning="none").fit(*weather))[1] == "outlook in {rainy, sunny}"
     assert as_text(OptionTree().fit(*weather))[0] == "option 1 of 2"
     assert as_text(ID3(max_depth=0).fit(*weather)) == ["always: yes (14 rows; yes 64.3%, no 35.7%)"]
     days = pd.DataFrame({"sold": pd.date_range("2020-01-01", periods=20, freq="2D")})

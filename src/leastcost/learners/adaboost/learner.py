@@ -45,11 +45,11 @@ class AdaBoost(BoostsMembers, Learner):
         return 2 * self.committee_.alphas
 
     def _fit(self, features: Features, y: np.ndarray, weights: np.ndarray) -> None:
-        features, y, weights = with_weight(features, y, weights)
+        features, y, weights = with_weight(features, self._tie_ranks[y], weights)
         self.committee_ = self._booster(features, y, weights.sum(), self._rng())(weights, Rule())
 
     def _predict_proba(self, features: Features) -> np.ndarray:
-        votes = self.committee_.votes(features, self.n_jobs)
+        votes = self.committee_.votes(features, self.n_jobs)[:, self._tie_ranks]
         return votes if len(self.committee_.alphas) == 1 else softmax(2 * votes)
 
     def _check_fitted_state(self) -> None:

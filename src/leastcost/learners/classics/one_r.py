@@ -82,7 +82,7 @@ class OneR(Learner):
         if not len(order):
             return np.empty(0)
         order = order[np.argsort(values[order])]
-        values, y, weights = values[order], y[order].astype(np.int32), weights[order]
+        values, y, weights = values[order], self._tie_ranks[y[order]], weights[order]
         n_classes = len(self.classes_)
         starts, scratch = np.empty(len(values), dtype=np.intp), np.zeros((2, n_classes))
         n_starts = interval_starts(values, y, weights, float(self.min_bucket), scratch, starts)

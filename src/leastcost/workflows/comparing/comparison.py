@@ -258,7 +258,7 @@ def _with_simplest(
         if describe is None:
             return None
         probabilities = policy.predict_proba(runner.table)
-        y = policy.classes_[runner.y]
+        y = runner.history.y
         return description_length(describe(), y, probabilities, labels=policy.classes_).total
 
     names = found.contenders
