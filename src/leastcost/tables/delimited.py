@@ -13,6 +13,7 @@ from dataclasses import dataclass
 from itertools import filterfalse, islice, zip_longest
 from typing import NamedTuple
 
+import numpy as np
 import polars as pl
 
 from leastcost.errors import InputError
@@ -21,8 +22,8 @@ from leastcost.tables.numerals import MOST_EXACT_DIGITS, evident_mark
 from leastcost.tables.scanning import count_byte, has_padded_integer
 from leastcost.tables.spelling import is_value_gap
 
-_LARGE_BYTES = 2**22
-_SAMPLE_ROWS = 200
+_LARGE_BYTES = 2**14
+_SAMPLE_ROWS = 20, 200  # The least and the most.
 _SEPARATORS = "\t;|,"  # A tie goes to the one least likely to occur within cells.
 _SEPARATOR_LINE = re.compile(rb'"?sep=([^\r\n"])"?\1*\r?\n', re.IGNORECASE)
 _PLAIN_NUMBER = re.compile(r"-?(0|[1-9]\d*)(\.\d+)?([eE][-+]?\d+)?")
@@ -55,8 +56,8 @@ class Delimited:
         if b"\n" not in data[:100_000]:
             data = data.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
         candidates = [cls(data, mark) for mark in separator or _SEPARATORS]
-        best = max(candidates, key=cls._evenness)
-        return best if separator or best._evenness() else cls(data, ",")
+        scores = [candidate._evenness() for candidate in candidates]
+        return candidates[scores.index(max(scores))] if separator or any(scores) else cls(data, ",")
 
     def head(self, n_rows: int) -> list[Row]:
         """The first rows, which show where the table starts."""
@@ -88,7 +89,8 @@ class Delimited:
 
         Decimal commas stay text: polars would take the 1.250 among them for 1.25.
         """
-        columns = list(zip_longest(*self.head(start + _SAMPLE_ROWS)[start:], fillvalue=""))
+        n_rows = int(np.clip(len(self.data) // (200 * len(numeric)), *_SAMPLE_ROWS))
+        columns = list(zip_longest(*self.head(start + n_rows)[start:], fillvalue=""))
         numbers = {}
         for position in (p for p in numeric if p < len(columns)):
             others = set(filterfalse(_PLAIN_NUMBER.fullmatch, columns[position])) - {""}
@@ -103,6 +105,8 @@ class Delimited:
 
     def _evenness(self) -> int:
         """How many of the first rows this separator splits into the same number of cells."""
+        if self.separator.encode() not in self.data:
+            return 0
         lengths = Counter(len(row) for row, _ in islice(self._records(), 30) if len(row) > 1)
         return max(lengths.values(), default=0)
 

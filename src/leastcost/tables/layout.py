@@ -83,7 +83,7 @@ class Cells:
 
 def head_of(source: Source, options: Options) -> tuple[list[Row], int]:
     """The first rows, and how many of them come before the table's first case."""
-    head = [_stripped(row) for row in source.head(_HEAD_ROWS)]
+    head = [[cell.strip(PADDING) for cell in row] for row in source.head(_HEAD_ROWS)]
     if not any(map(any, head)):
         raise InputError("The file is empty, or has no table in its first 100 lines.")
     start = _find_header(head) + 1 if options.header_row is None else options.header_row

@@ -24,6 +24,7 @@ _DIGITS = {
     for mark, other in [(".", ","), (",", ".")]
 }
 _EVIDENT_POINT = re.compile(r"-?\d+\.(?:\d\d?|\d{4,})")
+_PLAIN = re.compile(r"-?[0-9]{1,99}(?:\.[0-9]{1,99})?")
 _SIGNS = {"": "", "+": "", "-": "-", "()": "-"}
 _PLAIN_CHARACTERS = {
     **{ord(character): " " for character in "\u00a0\u2009\u202f"},
@@ -69,6 +70,8 @@ def numeral(text: str) -> Numeral:
 
 def is_number(text: str) -> bool:
     """Whether a cell is a number under either decimal mark."""
+    if _PLAIN.fullmatch(text):
+        return True
     found = numeral(text)
     return not (math.isnan(found.with_point) and math.isnan(found.with_comma))
 

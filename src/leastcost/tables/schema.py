@@ -148,7 +148,8 @@ class Features:
     def take(self, rows: np.ndarray) -> "Features":
         """The given rows, by position or by mask."""
         source = None if self.source is None else self.source.take(rows)
-        return replace(self, columns=np.ascontiguousarray(self.columns[:, rows]), source=source)
+        positions = np.arange(len(self))[rows]
+        return replace(self, columns=self.columns.take(positions, axis=1), source=source)
 
     def block(self, rows: slice) -> "Features":
         """A view of some consecutive rows, without their `source`. It is no input for a kernel."""
