@@ -7,7 +7,7 @@ from scipy.stats import norm
 from sklearn.naive_bayes import GaussianNB
 
 import leastcost as lc
-from leastcost.engine.densities import log_masses
+from leastcost.engine.densities import add_log_masses
 from leastcost.learners import NaiveBayes
 
 QUERY = {"outlook": "sunny", "temperature": "cool", "humidity": "high", "windy": True}
@@ -46,10 +46,15 @@ def test_a_class_with_no_values_takes_the_density_of_all(density):
 
 @pytest.mark.parametrize("deviation", [1 / 6, 2, 40, 5000])
 @pytest.mark.parametrize("centres", [[3.0], [-40.0, 0, 1, 90]])
-def test_masses_match_scipy_in_both_tails(deviation, centres):
+@pytest.mark.parametrize(("reach", "n_values"), [(25, 201), (2, 201), (25, 5000)])
+def test_masses_match_scipy_in_both_tails(deviation, centres, reach, n_values):
     centres, shares = np.array(centres), np.full(len(centres), 1 / len(centres))
-    values, found = np.linspace(-25, 25, 201) * deviation, np.empty(201)
-    log_masses(values, centres, shares, float(deviation), True, found)
+    values = np.rint(np.linspace(-reach, reach, n_values) * deviation)
+    curves = np.array([0, len(centres)]), centres, shares, np.array([deviation], float)
+    scores = np.zeros((1, n_values + 1))
+    add_log_masses(np.append(values, np.nan), 1.0, True, *curves, scores)
+    found = scores[0, :-1]
+    assert scores[0, -1] == 0
     distances = np.abs(values[:, None] - centres)
     masses = norm.sf(distances - 0.5, 0, deviation) - norm.sf(distances + 0.5, 0, deviation)
     assert_allclose(found, np.log(np.maximum(masses @ shares, 1e-75)), atol=1e-5)

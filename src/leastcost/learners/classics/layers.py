@@ -14,7 +14,7 @@ from leastcost.modelfile import check, check_array, stored
 from leastcost.tables.schema import Features
 from leastcost.tables.targets import as_counts
 
-_ROWS_AT_ONCE = 16_384
+_ROWS_AT_ONCE = 2_048  # Few enough for a block's matrices to stay in the processor's cache.
 
 
 @stored("layers")
@@ -33,7 +33,9 @@ class Layers:
     def scores(self, matrix: np.ndarray) -> np.ndarray:
         """The last layer's sums, of shape (rows, outputs)."""
         for weights, biases in zip(self.weights[:-1], self.biases[:-1], strict=True):
-            matrix = np.maximum(matrix @ weights + biases, 0)
+            matrix = matrix @ weights
+            matrix += biases
+            matrix.clip(0, np.inf, out=matrix)
         return matrix @ self.weights[-1] + self.biases[-1]
 
     @property

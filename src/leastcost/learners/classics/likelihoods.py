@@ -5,9 +5,12 @@ from typing import Self
 
 import numpy as np
 
-from leastcost.engine.densities import class_moments, log_masses
+from leastcost.engine.densities import add_log_masses, class_moments, to_steps
 from leastcost.learners.classics.counting import class_counts, level_codes, log_shares
 from leastcost.modelfile import check, check_array, stored
+
+# The `starts`, `centres`, `shares` and `deviations` of a `NumberLikelihood`.
+Curves = tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]
 
 _STEP_OF_A_CONSTANT = 0.01
 # In steps: nearly all of a class that has one value then lies within half a step of it.
@@ -36,9 +39,9 @@ class LevelLikelihood:
         counts = class_counts(level_codes(values, n_levels), n_levels + 1, y, weights, n_classes)
         return cls(np.c_[log_shares(counts[:-1], smoothing).T, np.zeros(n_classes)])
 
-    def logs(self, values: np.ndarray) -> np.ndarray:
-        """Log-likelihoods of shape (classes, rows)."""
-        return self.table.take(level_codes(values, self.table.shape[1] - 1), axis=1)
+    def add_logs(self, values: np.ndarray, scores: np.ndarray) -> None:
+        """Add the log-likelihoods to `scores`, of shape (classes, rows)."""
+        scores += self.table.take(level_codes(values, self.table.shape[1] - 1), axis=1)
 
     @property
     def n_parameters(self) -> int:
@@ -78,36 +81,16 @@ class NumberLikelihood:
         rounded: bool,
     ) -> Self:
         """Fit on known values of positive weight. A class with none gets the density of all."""
-        step = _mean_gap(values)
-        values = _in_steps(values, step, rounded)
+        step, steps = _mean_gap(values), np.empty(len(values))
+        to_steps(values, step, rounded, steps)
         fit = _kernels if kernels else _normals
-        mixtures = fit(values, y, weights, n_classes)
-        if not all(mixtures):
-            (pooled,) = fit(values, np.zeros_like(y), weights, 1)
-            mixtures = [mixture or pooled for mixture in mixtures]
-        centres, shares, deviations = zip(*mixtures, strict=True)
-        starts = np.cumsum([0, *map(len, centres)])
-        floored = np.maximum(deviations, _LEAST_DEVIATION)
-        return cls(step, rounded, starts, np.concatenate(centres), np.concatenate(shares), floored)
+        starts, centres, shares, deviations = fit(steps, y, weights, n_classes)
+        return cls(step, rounded, starts, centres, shares, np.maximum(deviations, _LEAST_DEVIATION))
 
-    def logs(self, values: np.ndarray) -> np.ndarray:
-        """Log-likelihoods of shape (classes, rows)."""
-        values = _in_steps(values, self.step, self.rounded)
-        if self.rounded and len(values):
-            low, high = np.fmin.reduce(values), np.fmax.reduce(values)
-            if max(-low, high) < 2**52 and high - low < len(values) / 2:
-                # Few possible values: work each one out once.
-                grid = np.append(np.arange(low, high + 1), np.nan)
-                return self._logs_of(grid).take(level_codes(values - low, len(grid) - 1), axis=1)
-        return self._logs_of(values)
-
-    def _logs_of(self, steps: np.ndarray) -> np.ndarray:
-        logs = np.empty((len(self.deviations), len(steps)))
-        for k, deviation in enumerate(self.deviations):
-            curves = slice(self.starts[k], self.starts[k + 1])
-            centres, shares = self.centres[curves], self.shares[curves]
-            log_masses(steps, centres, shares, deviation, bool(self.rounded), logs[k])
-        return logs
+    def add_logs(self, values: np.ndarray, scores: np.ndarray) -> None:
+        """Add the log-likelihoods to `scores`, of shape (classes, rows)."""
+        curves = self.starts, self.centres, self.shares, self.deviations
+        add_log_masses(values, self.step, bool(self.rounded), *curves, scores)
 
     @property
     def n_parameters(self) -> int:
@@ -131,23 +114,24 @@ def _mean_gap(values: np.ndarray) -> float:
     return min(max(half_range / n_gaps * 2, 5e-324), 1e308)
 
 
-def _in_steps(values: np.ndarray, step: float, rounded: bool) -> np.ndarray:
-    with np.errstate(over="ignore"):
-        steps = values / step
-    return np.rint(steps, out=steps) if rounded else steps
+def _normals(values: np.ndarray, y: np.ndarray, weights: np.ndarray, n_classes: int) -> Curves:
+    """One curve for each class."""
+    moments = class_moments(values, y, weights, n_classes)
+    if np.count_nonzero(moments[0]) < n_classes:
+        moments[:, moments[0] == 0] = class_moments(values, np.zeros_like(y), weights, 1)
+    return np.arange(n_classes + 1), moments[1], np.ones(n_classes), moments[2]
 
 
-def _normals(values: np.ndarray, y: np.ndarray, weights: np.ndarray, n_classes: int) -> list[tuple]:
-    """For each class, (centres, shares, deviation) of one curve, or () if it has no rows."""
-    moments = np.zeros((n_classes, 3))
-    class_moments(values, y, weights, moments)
-    return [([mean], [1.0], deviation) if total else () for total, mean, deviation in moments]
-
-
-def _kernels(values: np.ndarray, y: np.ndarray, weights: np.ndarray, n_classes: int) -> list[tuple]:
-    """Like `_normals`, with a curve on each value."""
-    classes = (np.flatnonzero(y == k) for k in range(n_classes))
-    return [_kernels_on(values[rows], weights[rows]) if len(rows) else () for rows in classes]
+def _kernels(values: np.ndarray, y: np.ndarray, weights: np.ndarray, n_classes: int) -> Curves:
+    """A curve on each value."""
+    classes = [np.flatnonzero(y == k) for k in range(n_classes)]
+    pooled = None if all(map(len, classes)) else _kernels_on(values, weights)
+    mixtures = [
+        _kernels_on(values[rows], weights[rows]) if len(rows) else pooled for rows in classes
+    ]
+    centres, shares, deviations = zip(*mixtures, strict=True)
+    starts = np.cumsum([0, *map(len, centres)])
+    return starts, np.concatenate(centres), np.concatenate(shares), np.array(deviations)
 
 
 def _kernels_on(values: np.ndarray, weights: np.ndarray) -> tuple[np.ndarray, np.ndarray, float]:

@@ -6,8 +6,8 @@ from leastcost.errors import require_number
 from leastcost.learners.classics.layers import DenseLearner, Layers
 from leastcost.modelfile import stored
 
-# Newton's method needs few steps, but each one factorises a matrix this wide.
-_MOST_NEWTON_COEFFICIENTS = 1_000
+# An exact Newton step costs the square of this for each row. Conjugate gradients avoid that.
+_MOST_EXACT_COEFFICIENTS = 64
 
 
 @stored("logistic-regression")
@@ -35,8 +35,8 @@ class LogisticRegression(DenseLearner):
     def _fit_scorer(self, matrix: np.ndarray, y: np.ndarray, weights: np.ndarray) -> Layers:
         from sklearn import linear_model
 
-        is_small = matrix.shape[1] * y.max() <= _MOST_NEWTON_COEFFICIENTS
-        solver = "newton-cholesky" if is_small else "lbfgs"
+        is_small = matrix.shape[1] * y.max() <= _MOST_EXACT_COEFFICIENTS
+        solver = "newton-cholesky" if is_small else "newton-cg"
         fitted = linear_model.LogisticRegression(C=self.C, solver=solver, max_iter=1000)
         fitted.fit(matrix, y, sample_weight=weights)
         return Layers.of([fitted.coef_.T], [fitted.intercept_])

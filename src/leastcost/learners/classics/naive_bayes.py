@@ -21,7 +21,7 @@ Likelihood = LevelLikelihood | NumberLikelihood
 # The total loss of the training rows, given their held-out probabilities.
 Loss = Callable[[np.ndarray], float]
 
-_ROWS_AT_ONCE = 32_768
+_SCORES_AT_ONCE = 65_536  # Few enough to stay in the processor's cache.
 
 
 @stored("naive-bayes")
@@ -125,8 +125,8 @@ class NaiveBayes(Learner):
         values, n_classes = features.columns[feature], len(self.classes_)
         if n_levels := features.n_levels[feature]:
             return LevelLikelihood.fit(values, n_levels, y, weights, n_classes, self.smoothing)
-        known = ~np.isnan(values) & (weights > 0)
-        if not known.all():
+        known = (values == values) & (weights > 0)
+        if np.count_nonzero(known) < len(known):
             values, y, weights = values[known], y[known], weights[known]
         if not len(values):
             return None
@@ -145,7 +145,9 @@ class NaiveBayes(Learner):
             training = features.take(train)
             for feature, values in enumerate(features.columns):
                 if likelihood := self._likelihood(training, feature, y[train], weights[train]):
-                    evidence[feature][:, test] = likelihood.logs(values[test])
+                    logs = np.zeros((len(scores), len(test)))
+                    likelihood.add_logs(values[test], logs)
+                    evidence[feature][:, test] = logs
         return _forward_selection(scores, evidence, lambda scores: loss(softmax(scores.T)))
 
     def _predict_proba(self, features: Features) -> np.ndarray:
@@ -154,10 +156,11 @@ class NaiveBayes(Learner):
         def predict(rows: slice) -> None:
             scores = np.tile(self.log_prior_[:, None], rows.stop - rows.start)
             for feature, likelihood in self.likelihoods_.items():
-                scores += likelihood.logs(features.columns[feature, rows])
-            probabilities[rows] = softmax(scores.T)
+                likelihood.add_logs(features.columns[feature, rows], scores)
+            probabilities[rows] = softmax(scores, axis=0).T
 
-        parallel_map(predict, row_blocks(len(features), _ROWS_AT_ONCE), self.n_jobs)
+        blocks = row_blocks(len(features), _SCORES_AT_ONCE // len(self.classes_))
+        parallel_map(predict, blocks, self.n_jobs)
         return probabilities
 
     def description_bits(self) -> float:
