@@ -69,7 +69,7 @@ class Sharding:
         """For a table with `counts` rows of each class."""
         # Each class beyond a few takes as much memory for its scores as the cells do.
         needed = math.ceil(counts.sum() * max(len(classes) / 4, 1) / ROWS_PER_SHARD)
-        n_shards = min(needed + needed % 2, _MOST_SHARDS) if needed > 1 else 1
+        n_shards = min(needed + needed % 2, _MOST_SHARDS)  # Even, so that two threads share them.
         order, shared = np.argsort(counts), np.zeros(len(classes), dtype=bool)
         shared[order] = np.cumsum(counts[order]) <= _SHARED_ROWS * counts.sum() / n_shards
         return cls(
