@@ -6,6 +6,7 @@ import pytest
 
 import leastcost as lc
 from leastcost import deadline, workflows
+from leastcost.cli.app import run
 from leastcost.errors import InputError, Notice
 from leastcost.learners import Blend, GradientBoosting, shards
 from leastcost.workflows.batches import Batches
@@ -136,6 +137,12 @@ def test_at_the_deadline_the_first_member_stops_and_the_others_never_start(past,
     [booster] = model.learner_.estimators_
     assert len(booster.trees_.values) <= 6 * 10
     assert deadline.seconds_left() == np.inf
+
+
+def test_the_command_takes_a_budget(past, saved, capsys):
+    path = saved(past.head(300))
+    assert run(f"fit {path} --target outcome -o {path}.model --time-budget 0.001".split()) == 0
+    assert "Note: The time budget allowed 1 of" in capsys.readouterr().err
 
 
 def test_a_generous_budget_changes_nothing(past):

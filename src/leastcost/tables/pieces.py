@@ -36,6 +36,7 @@ _HEAD_BYTES = 2**20
 _LONGEST_CELL = 2**20
 _BYTES_PER_NUMBER = 8
 _USUAL_PACKING = 4
+_WILDCARD = re.compile(r"[*?[]")
 _NO_VALUE = "__HIVE_DEFAULT_PARTITION__"
 
 
@@ -116,7 +117,7 @@ def files_of(path: str | os.PathLike[str]) -> list[str]:
     name = os.path.expanduser(path)
     if os.path.isdir(name):
         matches = [name]
-    elif os.path.lexists(name) or not re.search(r"[*?[]", name):
+    elif os.path.lexists(name) or not _WILDCARD.search(name):
         return [os.fspath(path)]
     else:
         matches = glob.glob(name, recursive=True)
@@ -131,9 +132,15 @@ def files_of(path: str | os.PathLike[str]) -> list[str]:
     return sorted(found, key=_natural_order)
 
 
+def root_of(path: str | os.PathLike[str]) -> str:
+    """A folder itself, or the one in which a pattern's wildcards start."""
+    name = os.path.abspath(os.path.expanduser(path))
+    return name if os.path.isdir(name) else os.path.dirname(_WILDCARD.split(name)[0])
+
+
 def with_folder_columns(untyped: Untyped, path: str, root: str) -> Untyped:
     """Add the columns that folders below `root` stand for, as in day=2026-04-03/part0.parquet."""
-    folders = Path(path).parent.parts[len(Path(re.split(r"[*?[]", root)[0] + "x").parts) - 1 :]
+    folders = Path(os.path.relpath(path, root)).parts[:-1]
     named = (map(unquote, folder.split("=", 1)) for folder in folders if "=" in folder[1:])
     columns = [
         pl.repeat(None if value == _NO_VALUE else value, len(untyped.frame), dtype=pl.String).alias(

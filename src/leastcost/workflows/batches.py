@@ -99,8 +99,7 @@ class Batches:
         self._data = data
         # Only a table of several files takes columns from its folders, or names a file in errors.
         is_many = self.files and self.files != [os.fspath(data)]
-        self._root = os.path.join(data, "") if is_many and os.path.isdir(data) else str(data)
-        self._root = os.path.expanduser(self._root) if is_many else ""
+        self._root = pieces.root_of(data) if is_many else ""
         self._names: list[str] | None = None
         self._spellings: dict[str, str] = {}
         self._more_may_show = True

@@ -99,7 +99,6 @@ def decide(
     """Decide each row of a table with a model or its file, and write to `output`.
 
     Large files, folders, patterns and Dask frames go in batches, on a `scheduler` if one is given.
-
     The output starts with the identifiers and the columns in `carry`, as they were written.
     `group` and `time` are for `sequences`, and by default are the columns that `fit` was given.
     A model of numbers gives a `prediction` instead.
