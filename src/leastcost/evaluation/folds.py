@@ -11,6 +11,8 @@ Split = tuple[np.ndarray, np.ndarray]
 _EARLIEST_SHARE = 1 / 3
 # Groups that return period after period take it in turns to be tested.
 _TURNS = 3
+# Imagined rows of each class, which keep a few rare cases from being weighted far up or down.
+_STEADYING_ROWS = 5
 
 
 @dataclass(frozen=True)
@@ -70,6 +72,27 @@ class Folds:
             turns = turn.max() + 1
             masks = [_apart(*pair, groups, turn == k % turns) for k, pair in enumerate(masks)]
         return cls(_rows_of(masks), independent=False)
+
+    def steadied(self, weights: np.ndarray, held_out: np.ndarray, y: np.ndarray) -> np.ndarray:
+        """Weights under which folds that go forward in time all miss the classes' rates alike.
+
+        Under a trend each fold's model lags by its own amount, which a calibrator that is fitted
+        to all their `held_out` probabilities would take for slope.
+        """
+        tested = ~np.isnan(held_out[:, 0])
+        usable = tested & (weights > 0)
+        if self.independent or tested.all() or not usable.any():
+            return weights
+        tests = [test[usable[test]] for _, test in self.splits]
+        rows = weights / weights[usable].mean()
+        seen = np.array([np.bincount(y[test], rows[test], held_out.shape[1]) for test in tests])
+        foreseen = np.array([rows[test] @ held_out[test] for test in tests])
+        foreseen *= seen.sum(axis=0) / np.maximum(foreseen.sum(axis=0), 1e-100)
+        factors = (foreseen + _STEADYING_ROWS) / (seen + _STEADYING_ROWS)
+        steadied = weights.copy()
+        for test, by_class in zip(tests, factors, strict=True):
+            steadied[test] *= by_class[y[test]]
+        return steadied
 
     def gathered(self, predictions: list[np.ndarray], shape: tuple[int, ...]) -> np.ndarray:
         """Each fold's predictions in their rows' places, and NaN for rows that none tests."""

@@ -25,9 +25,6 @@ from leastcost.tables.schema import Features
 
 METHODS = ("auto", "logistic", "flexible", "histogram", "isotonic", "temperature")
 
-# Imagined rows of each class, which keep a few rare cases from being weighted far up or down.
-_STEADYING_ROWS = 5
-
 
 @stored("calibrated")
 class Calibrated(TwoStageLearner):
@@ -79,7 +76,7 @@ class Calibrated(TwoStageLearner):
         self.estimator_ = seeded(new_member(self._scorer(), Learner), self._rng())
         scores = self.estimator_.fit_held_out(features, y, weights, self.classes_, folds)
         tested = ~np.isnan(scores[:, 0])
-        weights = _steadied(weights * tested, scores, y, folds)
+        weights = folds.steadied(weights * tested, scores, y)
         self.calibrator_ = self._calibrator(scores, y, weights)
         held_out = np.full_like(scores, np.nan)
         held_out[tested] = self.calibrator_.calibrated(scores[tested])
@@ -127,22 +124,3 @@ class Calibrated(TwoStageLearner):
         check(isinstance(self.estimator_, Learner), "a calibrated model has no learner")
         sizes = {len(self.classes_), len(self.estimator_.classes_), self.calibrator_.n_classes}
         check(len(sizes) == 1, "a calibrator has other classes than its model")
-
-
-def _steadied(weights: np.ndarray, scores: np.ndarray, y: np.ndarray, folds: Folds) -> np.ndarray:
-    """Weights under which folds that go forward in time all miss the classes' rates alike.
-
-    Under a trend each fold's model lags by its own amount, which one curve would take for slope.
-    """
-    tests = [test[weights[test] > 0] for _, test in folds.splits]
-    if not weights.any() or not np.isnan(scores[:, 0]).any():
-        return weights
-    rows = weights / weights[weights > 0].mean()
-    seen = np.array([np.bincount(y[test], rows[test], scores.shape[1]) for test in tests])
-    foreseen = np.array([rows[test] @ scores[test] for test in tests])
-    foreseen *= seen.sum(axis=0) / np.maximum(foreseen.sum(axis=0), 1e-100)
-    steadied = weights.copy()
-    factors = (foreseen + _STEADYING_ROWS) / (seen + _STEADYING_ROWS)
-    for test, by_class in zip(tests, factors, strict=True):
-        steadied[test] *= by_class[y[test]]
-    return steadied

@@ -77,6 +77,7 @@ class Stacking(TwoStageLearner):
         tested = ~np.isnan(scores[:, :, 0]).any(axis=0)
         held_out = np.full(scores.shape[1:], np.nan)
         if self.final_estimator is None or not weights[tested].any():
+            weights = folds.steadied(weights, scores.mean(axis=0), y)
             self.combiner_ = LogPool.fit(scores, y, weights)
             held_out[tested] = self.combiner_.pooled(scores[:, tested])
             _cross_fit_pool(scores, y, weights, folds, held_out)
