@@ -132,12 +132,12 @@ def test_new_free_text_reaches_a_pipeline():
     assert list(model.predict(pd.DataFrame({"note": ["so late", "so early"]}))) == [1, 0]
 
 
-def test_settings_name_the_callers_labels_and_columns_follow_the_declared_order(loans):
+def test_settings_name_the_callers_labels_and_columns_follow_the_classes(loans):
     X, y = loans
     declared = pd.Series(pd.Categorical(y, ["good", "bad"]))
     model = as_learner(LogisticRegression(class_weight={"bad": 1000})).fit(X, declared)
-    assert list(model.classes_) == ["good", "bad"]
-    assert model.predict_proba(X)[:, 1].min() > 0.9
+    assert list(model.classes_) == ["bad", "good"]
+    assert model.predict_proba(X)[:, 0].min() > 0.9
 
 
 @pytest.mark.parametrize(("codes", "absent"), [([0, 2] * 100, [1]), ([1] * 200, [0, 2])])

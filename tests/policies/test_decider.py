@@ -193,6 +193,7 @@ def test_groups_keep_a_memoriser_honest():
     rng = np.random.default_rng(0)
     customers = np.repeat(np.arange(100), 8)
     X, y = rng.normal(size=(100, 3))[customers], rng.integers(2, size=100)[customers]
+    X += rng.normal(scale=0.001, size=X.shape)
     model = lc.Decider(estimator=KNeighborsClassifier(3))
     assert model.fit(X, y).summary_.cost.estimate < 0.05
     assert model.fit(X, y, groups=customers).summary_.cost.estimate > 0.35
@@ -276,11 +277,12 @@ def test_sequences_use_the_transitions_learned_in_training(quick):
 
 
 @pytest.mark.parametrize("trend", [(0.1, 0.6), (0.6, 0.1), (0.3, 0.3)])
-def test_a_trend_in_the_rates_does_not_tilt_the_probabilities(quick, trend):
+@pytest.mark.parametrize("estimator", [LogisticRegression(), None])
+def test_a_trend_in_the_rates_does_not_tilt_the_probabilities(estimator, trend):
     """At x = 0.5 both outcomes are equally likely to give x, so the probability is the rate."""
     rng = np.random.default_rng(0)
     y = (rng.random(6000) < np.linspace(*trend, 6000)).astype(int)
-    model = quick().fit(rng.normal(y)[:, None], y, time=np.arange(6000))
+    model = lc.Decider(estimator=estimator).fit(rng.normal(y)[:, None], y, time=np.arange(6000))
     assert model.predict_proba([[0.5]])[0, 1] == pytest.approx(y.mean(), abs=0.02)
 
 
@@ -321,3 +323,28 @@ def test_scorers_are_not_misled_by_declared_levels(quick, payments, levels, scor
 def test_labels_that_scikit_learn_renumbered_get_a_way_out(quick, payments, costs):
     with pytest.raises(lc.InputError, match="fit without costs"):
         cross_val_predict(quick(costs), *payments(200), cv=2, method="predict_proba")
+
+
+def test_copied_rows_do_not_pass_for_a_saving(payments):
+    X, y = payments(300)
+    rows = np.r_[np.arange(300), np.tile(np.flatnonzero(y == "fraud"), 5)]
+    noise, y = X[["amount", "noise"]].iloc[rows], y.iloc[rows]
+    with pytest.warns(lc.Notice, match="rows are copies of others"):
+        assert lc.Decider().fit(noise, y).summary_.difference.verdict != "cheaper"
+    with pytest.warns(lc.Notice, match="rows are copies of others"):
+        found = lc.compare(noise.assign(y=y.to_numpy()), ["knn"], target="y")
+    assert found.methods[0].saving.low < 0
+
+
+@pytest.mark.filterwarnings("error")
+def test_rows_that_are_equal_by_chance_are_no_copies(quick):
+    rng = np.random.default_rng(0)
+    X = rng.integers(3, size=(500, 5))
+    assert quick().fit(X, X[:, 0] + X[:, 1] > 2).summary_.cost.high < 0.05
+
+
+def test_a_column_that_was_empty_in_training_may_be_filled_later(quick, payments):
+    X, y = payments(200)
+    model = quick().fit(X.assign(remark=np.nan), y)
+    with pytest.warns(lc.Notice, match="'remark' has a category never seen"):
+        assert (model.predict(X.assign(remark="late")) == model.predict(X)).all()

@@ -109,6 +109,7 @@ def test_the_632_bootstrap_flatters_a_memoriser():
 
 def test_groups_stop_a_method_from_recognising_its_customers():
     data = loans(60, signal=0).loc[np.repeat(np.arange(60), 5)].reset_index(names="customer")
+    data["x"] += np.linspace(0, 1e-4, len(data))
     nearest = [KNeighborsClassifier(1)]
     assert run(data, nearest, ignore=["customer"]).best.cost < 0.1
     assert run(data, nearest, group="customer").best.cost > 0.7

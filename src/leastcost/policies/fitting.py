@@ -19,7 +19,7 @@ from leastcost.learners.adapter import parts_of
 from leastcost.learners.base import Model
 from leastcost.modelfile import check, check_array
 from leastcost.policies.columns import TARGET, Roles, assign_roles
-from leastcost.policies.leaks import giveaways, refuse_giveaways, refuse_standardised
+from leastcost.policies.leaks import copied_rows, giveaways, refuse_giveaways, refuse_standardised
 from leastcost.policies.outcomes import classes_under, outcome_positions
 from leastcost.policies.realised import Forecasts
 from leastcost.policies.training import Population, Training, copies_of, prepared, values_or_column
@@ -96,6 +96,8 @@ class CostedModel(ClassifierMixin, Model):
             notify(sentence)
 
         features = Schema.learn(table.select(roles.features))
+        if groups is None and time is None and population is None:
+            groups = copied_rows(features, y)
         folds = Folds.make(y, rng, _N_FOLDS, groups, time)
         realised = [table.column(name) for name in roles.realised]
         prepare = partial(prepared, rng=rng, n_jobs=self.n_jobs)

@@ -1,10 +1,14 @@
 """Finding columns that give the outcome away."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from leastcost.costs import Costs
 from leastcost.errors import InputError, listing, notify
+from leastcost.policies.fingerprint import row_hashes
 from leastcost.tables.labels import UNMATCHED, label_text, match_labels
+from leastcost.tables.schema import Features
 from leastcost.tables.table import Table
 from leastcost.tables.typing import typed
 
@@ -14,6 +18,10 @@ _SUSPECT = 0.88
 _FEWEST_OF_A_CLASS = 10
 _MOST_OF_A_CLASS = 1_000
 _N_BINS = 40
+# Copies matter once this many of a class's distinct rows have them, and this share.
+_FEWEST_COPIED = 10
+_COPIED = 0.1
+_TOLD_APART = 0.9
 
 
 def giveaways(table: Table, names: list[str], y: np.ndarray) -> dict[str, int]:
@@ -66,6 +74,32 @@ def refuse_standardised(table: Table, names: list[str]) -> None:
                 "the costs would be wrong. Put the scaler inside: Decider(costs, estimator="
                 "pipeline). If these are its real values, declare it known (--known)."
             )
+
+
+def copied_rows(features: Features, y: np.ndarray) -> np.ndarray | None:
+    """Group codes that keep copies of a row together, with a notice, if there are many.
+
+    A model that is tested on copies of its training rows is rewarded for memorising. Rows may also
+    be equal by chance, but not where half of the columns would tell them apart.
+    """
+    if features.n_features < 2:
+        return None
+    hashes = row_hashes(features, y)
+    if len(np.unique(hashes)) > len(y) - _FEWEST_COPIED:
+        return None
+    _, firsts, codes, counts = np.unique(hashes, True, True, True)
+    copied = np.bincount(y[firsts], counts > 1)
+    if not (copied >= np.maximum(_FEWEST_COPIED, _COPIED * np.bincount(y[firsts]))).any():
+        return None
+    halves = (replace(features, columns=features.columns[start::2, firsts]) for start in (0, 1))
+    apart = (len(np.unique(row_hashes(half, np.zeros_like(firsts)))) for half in halves)
+    if max(apart) < _TOLD_APART * len(firsts):
+        return None
+    notify(
+        f"{len(y) - len(firsts):,} rows are copies of others, so copies are held out together. "
+        "If they were added to balance the outcomes, remove them: the costs do that job."
+    )
+    return codes
 
 
 def strengths(

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from leastcost.errors import InputError, listing, notify
-from leastcost.tables.column import Column, Kind, to_dates
+from leastcost.tables.column import GAP, Column, Kind, to_dates
 from leastcost.tables.labels import UNMATCHED, LabelIndex
 from leastcost.tables.remembering import once_per_object
 from leastcost.tables.spelling import UNKNOWN, Spelling, is_gap
@@ -45,7 +45,7 @@ class Schema:
         """Type each column from all of its values, and encode the table by those types."""
         if table.numeric_array() is not None:
             return cls(tuple(ColumnType(name, "number") for name in table.names)).encode(table)
-        columns = [typed(table.column(name)) for name in table.names]
+        columns = [_open_if_empty(typed(table.column(name))) for name in table.names]
         shown = Spelling.shown_by(column.spelling for column in columns)
         spelling = shown if table.spelling == UNKNOWN else table.spelling
         schema = cls(tuple(ColumnType(c.name, c.kind, c.levels) for c in columns), spelling)
@@ -154,6 +154,13 @@ class Features:
     def block(self, rows: slice) -> "Features":
         """A view of some consecutive rows, without their `source`. It is no input for a kernel."""
         return Features(self.columns[:, rows], self.n_levels, self.schema)
+
+
+def _open_if_empty(column: Column) -> Column:
+    """A column with no value shows no type. As text without levels, it accepts anything later."""
+    if column.kind != "number" or not column.gaps.all():
+        return column
+    return Column(column.name, "text", np.full(len(column.values), GAP, np.int32))
 
 
 def _encoded(column: Column, stored: ColumnType, spelling: Spelling) -> np.ndarray:

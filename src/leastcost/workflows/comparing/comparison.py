@@ -22,8 +22,10 @@ from leastcost.learners.base import Regressor
 from leastcost.policies import Decider
 from leastcost.policies.base import Policy
 from leastcost.policies.columns import named_columns
+from leastcost.policies.leaks import copied_rows
 from leastcost.policies.outcomes import classes_under
 from leastcost.tables.keys import group_codes, time_codes
+from leastcost.tables.schema import Schema
 from leastcost.tables.targets import numbers_of, row_weights
 from leastcost.workflows.comparing.ranking import Judge, Result
 from leastcost.workflows.comparing.results import Comparison
@@ -116,6 +118,9 @@ def comparisons(
         matrices, strata = [c or Costs.unit_errors(classes.tolist()) for c in matrices], y
     groups = group_codes(history.groups)
     protocol = Protocol(plan.protocol) if isinstance(plan.protocol, str) else plan.protocol
+    is_plain = groups is None and history.time is None and isinstance(protocol, Protocol)
+    if is_plain and not history.numeric:
+        groups = copied_rows(Schema.learn(history.features), y)
     splits = _splits(protocol, strata, groups, history, plan.random_state)
     if not history.numeric:
         _note_rare(classes, y, protocol)
