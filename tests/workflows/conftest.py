@@ -3,7 +3,7 @@ import polars as pl
 import pytest
 
 import leastcost as lc
-from leastcost.learners import shards
+from leastcost.learners.default import shards
 from leastcost.tables import pieces
 from leastcost.workflows import batches, sampling
 

@@ -8,7 +8,8 @@ import leastcost as lc
 from leastcost import deadline, workflows
 from leastcost.cli.app import run
 from leastcost.errors import InputError, Notice
-from leastcost.learners import Blend, GradientBoosting, shards
+from leastcost.learners import Blend, GradientBoosting
+from leastcost.learners.default import shards
 from leastcost.workflows.batches import Batches
 from leastcost.workflows.sampling import Keys, sample_of
 

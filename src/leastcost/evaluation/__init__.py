@@ -5,6 +5,9 @@ from typing import TYPE_CHECKING
 from leastcost.exports import on_first_use
 
 if TYPE_CHECKING:
+    from leastcost.evaluation.areas import auc as auc
+    from leastcost.evaluation.areas import delong_test as delong_test
+    from leastcost.evaluation.areas import hand_till as hand_till
     from leastcost.evaluation.confusion import Confusion as Confusion
     from leastcost.evaluation.confusion import Savings as Savings
     from leastcost.evaluation.confusion import confusion_table as confusion_table
@@ -23,9 +26,6 @@ if TYPE_CHECKING:
     from leastcost.evaluation.losses import wilson_interval as wilson_interval
     from leastcost.evaluation.numeric import numeric_errors as numeric_errors
     from leastcost.evaluation.protocols import Protocol as Protocol
-    from leastcost.evaluation.ranking import auc as auc
-    from leastcost.evaluation.ranking import delong_test as delong_test
-    from leastcost.evaluation.ranking import hand_till as hand_till
     from leastcost.evaluation.roc import Roc as Roc
     from leastcost.evaluation.roc import cheapest_threshold as cheapest_threshold
     from leastcost.evaluation.roc import refitted_roc as refitted_roc
@@ -54,7 +54,7 @@ __getattr__, __dir__, __all__ = on_first_use(
         ],
         "numeric": ["numeric_errors"],
         "protocols": ["Protocol"],
-        "ranking": ["auc", "delong_test", "hand_till"],
+        "areas": ["auc", "delong_test", "hand_till"],
         "roc": ["Roc", "cheapest_threshold", "refitted_roc", "roc_curve"],
         "significance": ["WinTieLoss", "corrected_t_test", "holm", "plain_t_test", "sign_test"],
         "uncertain": ["average_cost", "random_costs"],

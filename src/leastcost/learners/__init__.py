@@ -2,12 +2,6 @@
 
 from leastcost.learners.adaboost.learner import AdaBoost as AdaBoost
 from leastcost.learners.adapter import as_learner as as_learner
-from leastcost.learners.bagging import Bagging as Bagging
-from leastcost.learners.bagging import BaggingRegressor as BaggingRegressor
-from leastcost.learners.blend import Blend as Blend
-from leastcost.learners.boosting import GradientBoosting as GradientBoosting
-from leastcost.learners.boosting import GradientBoostingRegressor as GradientBoostingRegressor
-from leastcost.learners.calibration import Calibrated as Calibrated
 from leastcost.learners.classics.logistic import LogisticRegression as LogisticRegression
 from leastcost.learners.classics.naive_bayes import NaiveBayes as NaiveBayes
 from leastcost.learners.classics.neighbors import NearestNeighbors as NearestNeighbors
@@ -17,8 +11,16 @@ from leastcost.learners.classics.svm import SupportVectorMachine as SupportVecto
 from leastcost.learners.classics.tree_augmented import (
     TreeAugmentedNaiveBayes as TreeAugmentedNaiveBayes,
 )
-from leastcost.learners.forest import Forest as Forest
-from leastcost.learners.stacking import Stacking as Stacking
+from leastcost.learners.combiners.bagging import Bagging as Bagging
+from leastcost.learners.combiners.bagging import BaggingRegressor as BaggingRegressor
+from leastcost.learners.combiners.calibration import Calibrated as Calibrated
+from leastcost.learners.combiners.stacking import Stacking as Stacking
+from leastcost.learners.default.blend import Blend as Blend
+from leastcost.learners.default.boosting import GradientBoosting as GradientBoosting
+from leastcost.learners.default.boosting import (
+    GradientBoostingRegressor as GradientBoostingRegressor,
+)
+from leastcost.learners.default.forest import Forest as Forest
 from leastcost.learners.trees.lazy import BaggedLazyOptionTrees as BaggedLazyOptionTrees
 from leastcost.learners.trees.lazy import LazyOptionTree as LazyOptionTree
 from leastcost.learners.trees.lazy import LazyTree as LazyTree

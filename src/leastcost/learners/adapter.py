@@ -13,7 +13,7 @@ from leastcost.errors import InputError
 from leastcost.learners.base import Learner, Model, Regressor
 from leastcost.learners.dense import DenseEncoding
 from leastcost.learners.own_columns import OwnColumns
-from leastcost.learners.pooling import class_probabilities
+from leastcost.learners.scores import class_probabilities
 from leastcost.modelfile import check, check_array, stored
 from leastcost.tables.column import row_number
 from leastcost.tables.labels import match_labels

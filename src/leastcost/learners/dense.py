@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from leastcost.learners.cuts import heaviest_levels
 from leastcost.modelfile import check_array, stored
 from leastcost.tables.schema import Features, Schema
 
@@ -40,7 +41,7 @@ class DenseEncoding:
         levels = [
             (feature, level)
             for feature in np.flatnonzero(features.n_levels)
-            for level in heaviest_levels(features.columns[feature], weights, most_levels)
+            for level in np.sort(heaviest_levels(features.columns[feature], weights, most_levels))
         ]
         return cls(
             numeric=numeric,
@@ -106,10 +107,3 @@ def mean_and_deviation(values: np.ndarray, weights: np.ndarray) -> tuple[float, 
     values, shares = values / size, weights / weights.sum()
     mean = shares @ values
     return mean * size, np.sqrt(shares @ (values - mean) ** 2) * size
-
-
-def heaviest_levels(codes: np.ndarray, weights: np.ndarray, most: int) -> np.ndarray:
-    known = ~np.isnan(codes)
-    totals = np.bincount(codes[known].astype(np.intp), weights[known])
-    heaviest = np.argsort(-totals, kind="stable")[:most]
-    return np.sort(heaviest[totals[heaviest] > 0])

@@ -15,8 +15,8 @@ from leastcost.decisions.rule import expected_costs
 from leastcost.decisions.sequences import Chain
 from leastcost.errors import InputError, require_choice
 from leastcost.learners.base import Learner
-from leastcost.learners.blend import Blend
-from leastcost.learners.calibration import METHODS, Calibrated
+from leastcost.learners.combiners.calibration import METHODS, Calibrated
+from leastcost.learners.default.blend import Blend
 from leastcost.modelfile import check, check_array, stored
 from leastcost.policies.base import Policy
 from leastcost.policies.level import learned_rates

@@ -10,7 +10,7 @@ from leastcost.costs import Costs
 from leastcost.engine.threads import row_blocks
 from leastcost.evaluation.folds import Folds
 from leastcost.learners.base import Regressor
-from leastcost.learners.boosting import GradientBoostingRegressor
+from leastcost.learners.default.boosting import GradientBoostingRegressor
 from leastcost.modelfile import check, check_array, stored
 from leastcost.tables.column import Column
 from leastcost.tables.labels import UNMATCHED, match_labels

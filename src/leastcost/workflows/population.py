@@ -17,9 +17,9 @@ from leastcost import deadline
 from leastcost.costs import Costs
 from leastcost.errors import notify
 from leastcost.learners.base import Learner
-from leastcost.learners.boosting import GradientBoosting
-from leastcost.learners.pooling import class_probabilities
-from leastcost.learners.shards import N_BLOCKS, Packed, Sharding
+from leastcost.learners.default.boosting import GradientBoosting
+from leastcost.learners.default.shards import N_BLOCKS, Packed, Sharding
+from leastcost.learners.scores import class_probabilities
 from leastcost.policies import Decider
 from leastcost.policies.fingerprint import Digest, Fingerprint, row_hashes
 from leastcost.policies.training import Training

@@ -9,7 +9,7 @@ import numpy as np
 from leastcost.costs import Costs
 from leastcost.decisions.base_rates import shifted
 from leastcost.errors import InputError
-from leastcost.learners.calibration import Calibrated
+from leastcost.learners.combiners.calibration import Calibrated
 from leastcost.learners.trees.drawing import as_svg, as_text
 from leastcost.policies import CostPrunedTree, Decider
 from leastcost.tables.atomic import replacing

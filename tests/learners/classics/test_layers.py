@@ -14,7 +14,7 @@ import leastcost as lc
 from leastcost.learners import LogisticRegression, NeuralNetwork, SupportVectorMachine
 from leastcost.learners.classics.layers import Layers
 from leastcost.learners.classics.svm import SupportVectors
-from leastcost.learners.pooling import class_probabilities
+from leastcost.learners.scores import class_probabilities
 
 
 def blobs(n_classes):

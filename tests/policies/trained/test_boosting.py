@@ -6,8 +6,13 @@ from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 
 import leastcost as lc
-from leastcost.engine.boost_losses import EXPECTED_COST, LOGISTIC, SOFTENED_COST, fill_derivatives
-from leastcost.learners.boosted_trees import row_losses
+from leastcost.engine.boosting.losses import (
+    EXPECTED_COST,
+    LOGISTIC,
+    SOFTENED_COST,
+    fill_derivatives,
+)
+from leastcost.learners.default.boosted_trees import row_losses
 from leastcost.policies import CostBoosting
 
 

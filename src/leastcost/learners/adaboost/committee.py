@@ -13,7 +13,7 @@ from leastcost.errors import InputError, require_choice, require_number
 from leastcost.learners.adaboost.rounds import Rule, ballots, run_rounds
 from leastcost.learners.adapter import check_members, new_member
 from leastcost.learners.base import Learner
-from leastcost.learners.binning import Binning
+from leastcost.learners.default.binning import Binning
 from leastcost.modelfile import check, check_array, stored
 from leastcost.tables.schema import Features
 

@@ -8,7 +8,7 @@ import numpy as np
 from leastcost.learners.adaboost.committee import BoostsMembers
 from leastcost.learners.adaboost.rounds import Rule
 from leastcost.learners.base import Learner, with_weight
-from leastcost.learners.pooling import softmax
+from leastcost.learners.scores import softmax
 from leastcost.modelfile import stored
 from leastcost.tables.schema import Features
 

@@ -9,7 +9,7 @@ from leastcost.engine.threads import one_blas_thread, row_blocks
 from leastcost.learners.base import Learner, with_weight
 from leastcost.learners.classics.counting import parameter_bits
 from leastcost.learners.dense import DenseEncoding
-from leastcost.learners.pooling import class_probabilities
+from leastcost.learners.scores import class_probabilities, n_scores
 from leastcost.modelfile import check, check_array, stored
 from leastcost.tables.schema import Features
 from leastcost.tables.targets import as_counts
@@ -102,5 +102,5 @@ class DenseLearner(Learner):
         check_array(self.seen_, np.int64, (None,), within=(0, len(self.classes_) - 1))
         check(len(self.seen_) and (np.diff(self.seen_) > 0).all(), "a model has no classes")
         self.encoding_.check_against(self.schema_)
-        n_outputs = 1 if len(self.seen_) == 2 else len(self.seen_)
+        n_outputs = n_scores(len(self.seen_))
         self.scorer_.check_against(self.encoding_.width, n_outputs)

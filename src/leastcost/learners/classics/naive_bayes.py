@@ -12,7 +12,7 @@ from leastcost.evaluation.folds import Folds
 from leastcost.learners.base import Learner
 from leastcost.learners.classics.counting import log_shares, parameter_bits
 from leastcost.learners.classics.likelihoods import LevelLikelihood, NumberLikelihood
-from leastcost.learners.pooling import softmax
+from leastcost.learners.scores import softmax
 from leastcost.modelfile import check, check_array, stored
 from leastcost.tables.schema import Features
 from leastcost.tables.targets import as_counts

@@ -9,7 +9,7 @@ from leastcost import progress
 from leastcost.errors import require_number
 from leastcost.evaluation.folds import Folds
 from leastcost.learners.classics.layers import DenseLearner, Layers
-from leastcost.learners.pooling import class_probabilities
+from leastcost.learners.scores import class_probabilities
 from leastcost.modelfile import stored
 
 # One row in this many is held back to decide when to stop.

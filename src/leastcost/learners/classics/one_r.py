@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from sklearn.utils import Tags
 
-from leastcost.engine.intervals import interval_starts
+from leastcost.engine.one_r import interval_starts
 from leastcost.errors import require_number
 from leastcost.learners.base import Learner
 from leastcost.learners.classics.counting import (

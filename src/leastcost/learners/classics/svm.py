@@ -8,8 +8,8 @@ import numpy as np
 from leastcost.engine.threads import row_blocks
 from leastcost.errors import InputError, require_choice, require_number
 from leastcost.evaluation.folds import Folds
-from leastcost.learners.calibration import Calibrated
 from leastcost.learners.classics.layers import DenseLearner, Layers
+from leastcost.learners.combiners.calibration import Calibrated
 from leastcost.modelfile import check, check_array, stored
 from leastcost.tables.schema import Features
 

@@ -14,9 +14,8 @@ from leastcost.learners.classics.counting import (
     log_shares,
     parameter_bits,
 )
-from leastcost.learners.cuts import equal_weight_starts, midpoints
-from leastcost.learners.dense import heaviest_levels
-from leastcost.learners.pooling import softmax
+from leastcost.learners.cuts import equal_weight_starts, heaviest_levels, midpoints
+from leastcost.learners.scores import softmax
 from leastcost.modelfile import check, check_array, stored
 from leastcost.tables.schema import Features
 from leastcost.tables.targets import as_counts
@@ -52,7 +51,7 @@ class Discretisation:
         """A state for each level. Past the limit, the rarest levels share one."""
         if n_levels <= _MOST_STATES:
             return cls(n_levels, np.empty(0), np.arange(n_levels))
-        heaviest = heaviest_levels(values, weights, _MOST_STATES - 1)
+        heaviest = np.sort(heaviest_levels(values, weights, _MOST_STATES - 1))
         states = np.full(n_levels, len(heaviest))
         states[heaviest] = np.arange(len(heaviest))
         return cls(len(heaviest) + 1, np.empty(0), states)

@@ -11,8 +11,8 @@ from leastcost.engine.threads import parallel_map, row_blocks
 from leastcost.engine.trees.lazy import LAZY_RULES, Cells
 from leastcost.errors import require_choice, require_number
 from leastcost.evaluation.folds import Folds
-from leastcost.learners.bagging import bootstrap_counts, out_of_bag_serves
 from leastcost.learners.base import Learner
+from leastcost.learners.combiners.bagging import bootstrap_counts, out_of_bag_serves
 from leastcost.learners.trees.base import prior_weights
 from leastcost.learners.trees.paths import exactly_summable, lazy_probabilities
 from leastcost.modelfile import check, check_array, stored

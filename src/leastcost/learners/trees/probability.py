@@ -7,7 +7,7 @@ import numpy as np
 
 from leastcost.engine.threads import parallel_map, row_blocks
 from leastcost.errors import InputError, require_choice, require_number
-from leastcost.learners.bagging import Bagging
+from leastcost.learners.combiners.bagging import Bagging
 from leastcost.learners.trees.base import TreeLearner
 from leastcost.learners.trees.grower import Growth
 from leastcost.learners.trees.ranking import ranked

@@ -8,14 +8,10 @@ import numpy as np
 from leastcost import progress
 from leastcost.engine.threads import one_blas_thread
 from leastcost.learners.classics.layers import Layers
-from leastcost.learners.pooling import softmax
+from leastcost.learners.scores import sigmoid, softmax
 
 # From the last layer's sums (rows, outputs), each row's loss and its gradient.
 Loss = Callable[[np.ndarray], tuple[np.ndarray, np.ndarray]]
-
-
-def sigmoid(sums: np.ndarray) -> np.ndarray:
-    return (1 + np.tanh(sums / 2)) / 2
 
 
 def squared_error(targets: np.ndarray, factors: np.ndarray, scales: np.ndarray) -> Loss:

@@ -7,13 +7,13 @@ import numpy as np
 
 from leastcost.costs.costs import normal_form
 from leastcost.decisions.rule import expected_costs
-from leastcost.engine.boost_losses import EXPECTED_COST, LOGISTIC, SOFTENED_COST
+from leastcost.engine.boosting.losses import EXPECTED_COST, LOGISTIC, SOFTENED_COST
 from leastcost.errors import require_choice, require_number
 from leastcost.evaluation.folds import Folds
-from leastcost.learners.boosted_trees import Problem
-from leastcost.learners.boosting import Booster
-from leastcost.learners.level_means import class_targets
-from leastcost.learners.pooling import softmax
+from leastcost.learners.default.boosted_trees import Problem
+from leastcost.learners.default.boosting import Booster
+from leastcost.learners.default.level_means import class_targets
+from leastcost.learners.scores import softmax
 from leastcost.modelfile import check, stored
 from leastcost.policies.summary import UNTESTED
 from leastcost.policies.trained.base import TrainedPolicy

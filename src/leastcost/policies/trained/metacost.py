@@ -8,8 +8,8 @@ import numpy as np
 from leastcost import learners
 from leastcost.decisions.rule import expected_costs
 from leastcost.errors import require_choice
-from leastcost.learners.bagging import Bagging
 from leastcost.learners.base import Learner
+from leastcost.learners.combiners.bagging import Bagging
 from leastcost.modelfile import check, stored
 from leastcost.policies.trained.base import TrainedPolicy, fitted
 from leastcost.policies.training import Training

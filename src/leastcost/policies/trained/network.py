@@ -8,16 +8,10 @@ from leastcost.engine.threads import parallel_map, row_blocks
 from leastcost.errors import require_choice, require_number
 from leastcost.evaluation.folds import Folds
 from leastcost.learners.classics.layers import Layers
-from leastcost.learners.pooling import softmax
-from leastcost.learners.smooth.inputs import SmoothInputs
+from leastcost.learners.default.smooth.inputs import SmoothInputs
+from leastcost.learners.scores import sigmoid, softmax
 from leastcost.modelfile import check, check_array, stored
-from leastcost.policies.trained.backpropagation import (
-    Loss,
-    Network,
-    expected_cost,
-    sigmoid,
-    squared_error,
-)
+from leastcost.policies.trained.backpropagation import Loss, Network, expected_cost, squared_error
 from leastcost.policies.trained.base import TrainedPolicy, weighty_rows
 from leastcost.policies.trained.mistakes import (
     action_scores,

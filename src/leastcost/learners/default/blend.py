@@ -10,10 +10,10 @@ from leastcost.engine.threads import parallel_map, row_blocks
 from leastcost.errors import notify
 from leastcost.evaluation.folds import Folds
 from leastcost.learners.base import Learner
-from leastcost.learners.boosting import GradientBoosting, usual_rate
-from leastcost.learners.forest import Forest
-from leastcost.learners.smooth import SmoothModel
-from leastcost.learners.stacking import Stacking
+from leastcost.learners.combiners.stacking import Stacking
+from leastcost.learners.default.boosting import GradientBoosting, usual_rate
+from leastcost.learners.default.forest import Forest
+from leastcost.learners.default.smooth import SmoothModel
 from leastcost.modelfile import stored
 from leastcost.tables.schema import Features
 

@@ -10,7 +10,8 @@ from leastcost.errors import require_choice, require_number
 from leastcost.evaluation.folds import Folds
 from leastcost.learners.adapter import new_member, seeded
 from leastcost.learners.base import Learner
-from leastcost.learners.calibrators import (
+from leastcost.learners.classics.naive_bayes import NaiveBayes
+from leastcost.learners.combiners.calibrators import (
     OneVersusRest,
     Sigmoid,
     Steps,
@@ -18,8 +19,7 @@ from leastcost.learners.calibrators import (
     curved_classes,
     logits_of,
 )
-from leastcost.learners.classics.naive_bayes import NaiveBayes
-from leastcost.learners.two_stage import TwoStageLearner
+from leastcost.learners.combiners.two_stage import TwoStageLearner
 from leastcost.modelfile import check, stored
 from leastcost.tables.schema import Features
 

@@ -8,9 +8,9 @@ from typing import NamedTuple
 import numpy as np
 
 from leastcost import deadline
-from leastcost.learners.fold_models import Choice
-from leastcost.learners.smooth.bases import Hinges
-from leastcost.learners.smooth.rows import FoldRows
+from leastcost.learners.default.fold_models import Choice
+from leastcost.learners.default.smooth.bases import Hinges
+from leastcost.learners.default.smooth.rows import FoldRows
 
 Network = tuple[Hinges, np.ndarray]  # with coefficients (outputs, units + 1), ending in the bias
 

@@ -8,7 +8,8 @@ import numpy as np
 
 from leastcost.engine.bins import MAX_BINS, NO_LOOKUP, Binned, assign_bins, bin_edges
 from leastcost.engine.threads import parallel_map, row_blocks
-from leastcost.learners.level_means import MANY_LEVELS, level_means
+from leastcost.learners.cuts import heaviest_levels
+from leastcost.learners.default.level_means import MANY_LEVELS, level_means
 from leastcost.modelfile import check, check_array, stored
 from leastcost.tables.schema import Features
 
@@ -143,8 +144,7 @@ def _number(source: int, values: np.ndarray, n_bins: int) -> _Column:
 
 def _named_levels(source: int, values: np.ndarray, n_levels: int) -> _Column:
     """A bin for each of the most frequent levels. The rest share the bin for gaps."""
-    counts = np.bincount(values[~np.isnan(values)].astype(np.intp), minlength=n_levels)
-    named = np.argsort(-counts, kind="stable")[: min(np.count_nonzero(counts), _MOST_NAMED_LEVELS)]
+    named = heaviest_levels(values, None, _MOST_NAMED_LEVELS)
     lookup = np.zeros(n_levels, dtype=np.uint8)
     lookup[named] = np.arange(1, len(named) + 1)
     return _Column(source, len(named) + 1, lookup=lookup, is_category=True)

@@ -7,16 +7,16 @@ from typing import Any
 import numpy as np
 
 from leastcost.engine.bins import MAX_BINS, Binned
-from leastcost.engine.boost_losses import LOGISTIC, SOFTMAX, SQUARED
-from leastcost.engine.boost_rounds import BoostRules
-from leastcost.engine.boost_trees import MAX_DEPTH
+from leastcost.engine.boosting.losses import LOGISTIC, SOFTMAX, SQUARED
+from leastcost.engine.boosting.rounds import BoostRules
+from leastcost.engine.boosting.trees import MAX_DEPTH
 from leastcost.errors import require_choice, require_number
 from leastcost.evaluation.folds import Folds
 from leastcost.learners.base import Learner, Model, Regressor
-from leastcost.learners.binning import Binning
-from leastcost.learners.boosted_trees import BoostedTrees, Problem, fit_boosted_trees
-from leastcost.learners.level_means import class_targets, ordered_blocks
-from leastcost.learners.pooling import class_probabilities
+from leastcost.learners.default.binning import Binning
+from leastcost.learners.default.boosted_trees import BoostedTrees, Problem, fit_boosted_trees
+from leastcost.learners.default.level_means import class_targets, ordered_blocks
+from leastcost.learners.scores import class_probabilities, n_scores
 from leastcost.modelfile import check, check_array, stored
 from leastcost.tables.schema import Features
 
@@ -196,7 +196,7 @@ class GradientBoosting(Booster, Learner):
 
     def _check_fitted_state(self) -> None:
         super()._check_fitted_state()
-        n_outputs = 1 if len(self.classes_) == 2 else len(self.classes_)
+        n_outputs = n_scores(len(self.classes_))
         check_array(self.start_, np.float64, (n_outputs,), within=(-1e6, 1e6))
         self.trees_.check_against(self.schema_.n_levels, n_outputs)
 

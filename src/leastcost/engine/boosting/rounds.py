@@ -11,8 +11,8 @@ from numba import float32, int32, int64, uint32, uint64
 
 from leastcost.engine.bins import Binned
 from leastcost.engine.bits import random_below, random_bits
-from leastcost.engine.boost_losses import SQUARED, fill_derivatives
-from leastcost.engine.boost_splits import (
+from leastcost.engine.boosting.losses import SQUARED, fill_derivatives
+from leastcost.engine.boosting.splits import (
     PAIR_RANGE,
     add_pairs,
     best_cut,
@@ -20,7 +20,7 @@ from leastcost.engine.boost_splits import (
     packed_pair,
     padded,
 )
-from leastcost.engine.boost_trees import SymmetricTrees, add_leaf_values, answer
+from leastcost.engine.boosting.trees import SymmetricTrees, add_leaf_values, answer
 from leastcost.engine.jit import leaf_helper, leaf_kernel, vector_helper
 
 _COPIES = 4

@@ -12,8 +12,8 @@ from leastcost.learners.base import Learner
 from leastcost.learners.classics.logistic import LogisticRegression
 from leastcost.learners.classics.naive_bayes import NaiveBayes
 from leastcost.learners.classics.neighbors import NearestNeighbors
-from leastcost.learners.pooling import LogPool
-from leastcost.learners.two_stage import TwoStageLearner
+from leastcost.learners.combiners.pooling import LogPool
+from leastcost.learners.combiners.two_stage import TwoStageLearner
 from leastcost.modelfile import check, stored
 from leastcost.tables.schema import Features
 

@@ -9,8 +9,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from leastcost import deadline
-from leastcost.learners.fold_models import Choice
-from leastcost.learners.smooth.rows import FoldRows
+from leastcost.learners.default.fold_models import Choice
+from leastcost.learners.default.smooth.rows import FoldRows
 
 _MOST_TERMS_TO_ROTATE = 800
 _ROWS_FOR_CURVATURE = 4000

@@ -7,14 +7,14 @@ import numpy as np
 
 from leastcost.engine.threads import one_blas_thread, row_blocks
 from leastcost.evaluation.folds import Folds
-from leastcost.learners.fold_models import splits_to_train
-from leastcost.learners.pooling import class_probabilities
-from leastcost.learners.smooth.bases import Bumps, Hinges, Ramps
-from leastcost.learners.smooth.inputs import SmoothInputs
-from leastcost.learners.smooth.network import averaged_networks, fit_networks
-from leastcost.learners.smooth.ridge import fit_ridge_path
-from leastcost.learners.smooth.rows import FoldRows
-from leastcost.learners.two_stage import TwoStageLearner
+from leastcost.learners.combiners.two_stage import TwoStageLearner
+from leastcost.learners.default.fold_models import splits_to_train
+from leastcost.learners.default.smooth.bases import Bumps, Hinges, Ramps
+from leastcost.learners.default.smooth.inputs import SmoothInputs
+from leastcost.learners.default.smooth.network import averaged_networks, fit_networks
+from leastcost.learners.default.smooth.ridge import fit_ridge_path
+from leastcost.learners.default.smooth.rows import FoldRows
+from leastcost.learners.scores import class_probabilities, n_scores
 from leastcost.modelfile import check_array, stored
 from leastcost.tables.schema import Features
 
@@ -33,6 +33,7 @@ _RIDGES = {
 class SmoothModel(TwoStageLearner):
     """A linear, additive, kernel or network model. Large tables are sampled."""
 
+    inputs_: SmoothInputs
     basis_: Basis
 
     def __init__(
@@ -90,15 +91,13 @@ class SmoothModel(TwoStageLearner):
         scores, slopes = np.empty((len(coefficients), len(features))), coefficients[:, :-1]
         with one_blas_thread():
             for rows in row_blocks(len(features), _ROWS_PER_BLOCK):
-                block = Features(features.columns[:, rows], features.n_levels, features.schema)
-                scores[:, rows] = slopes.astype(dtype) @ basis.expand(
-                    self.inputs_.matrix(block, dtype)
-                )
+                matrix = self.inputs_.matrix(features.block(rows), dtype)
+                scores[:, rows] = slopes.astype(dtype) @ basis.expand(matrix)
         return class_probabilities(scores + coefficients[:, -1:], len(self.classes_))
 
     def _check_fitted_state(self) -> None:
         super()._check_fitted_state()
         self.inputs_.check_against(self.schema_)
         n_terms = self.basis_.check_against(self.inputs_.dense.width)
-        n_outputs = 1 if len(self.classes_) == 2 else len(self.classes_)
+        n_outputs = n_scores(len(self.classes_))
         check_array(self.coefficients_, np.float64, (n_outputs, n_terms + 1), within=(-1e12, 1e12))

@@ -12,13 +12,13 @@ import numpy as np
 
 from leastcost import deadline, progress
 from leastcost.engine.bins import Binned
-from leastcost.engine.boost_losses import LOGISTIC, SOFTENED_COST, SOFTMAX, SQUARED
-from leastcost.engine.boost_rounds import BoostRules, boost
-from leastcost.engine.boost_trees import MAX_DEPTH, SymmetricTrees, add_scores
+from leastcost.engine.boosting.losses import LOGISTIC, SOFTENED_COST, SOFTMAX, SQUARED
+from leastcost.engine.boosting.rounds import BoostRules, boost
+from leastcost.engine.boosting.trees import MAX_DEPTH, SymmetricTrees, add_scores
 from leastcost.engine.threads import parallel_map, row_blocks
 from leastcost.evaluation.folds import Folds, Split
-from leastcost.learners.binning import Binning
-from leastcost.learners.fold_models import Choice, splits_to_train
+from leastcost.learners.default.binning import Binning
+from leastcost.learners.default.fold_models import Choice, splits_to_train
 from leastcost.modelfile import check, check_array, stored
 from leastcost.tables.schema import Features
 

@@ -7,7 +7,7 @@ byte. The best cut is then a plain maximum, with no branch for the processor to 
 from numba import int64, uint64
 
 from leastcost.engine.bins import MAX_BINS
-from leastcost.engine.forest_tallies import CLASS_STRIDE, Tallies, list_filled_bins
+from leastcost.engine.forest.tallies import CLASS_STRIDE, Tallies, list_filled_bins
 from leastcost.engine.jit import inline_helper
 
 NO_SPLIT = -1

@@ -22,10 +22,10 @@ from sklearn.model_selection import train_test_split
 from leastcost import InputError
 from leastcost.evaluation.folds import Folds
 from leastcost.learners import Blend, Forest, GradientBoosting, GradientBoostingRegressor
-from leastcost.learners.fold_models import Choice
-from leastcost.learners.smooth import SmoothModel
-from leastcost.learners.smooth.ridge import fit_ridge_path
-from leastcost.learners.smooth.rows import FoldRows
+from leastcost.learners.default.fold_models import Choice
+from leastcost.learners.default.smooth import SmoothModel
+from leastcost.learners.default.smooth.ridge import fit_ridge_path
+from leastcost.learners.default.smooth.rows import FoldRows
 from leastcost.tables.schema import Schema
 from leastcost.tables.table import Table
 

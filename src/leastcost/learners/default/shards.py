@@ -15,11 +15,11 @@ from typing import NamedTuple
 import numpy as np
 
 from leastcost.engine.bins import Binned
-from leastcost.engine.boost_trees import MAX_DEPTH
+from leastcost.engine.boosting.trees import MAX_DEPTH
 from leastcost.evaluation.folds import Folds
-from leastcost.learners.binning import Binning
-from leastcost.learners.boosting import GradientBoosting
-from leastcost.learners.level_means import class_targets
+from leastcost.learners.default.binning import Binning
+from leastcost.learners.default.boosting import GradientBoosting
+from leastcost.learners.default.level_means import class_targets
 from leastcost.tables.schema import Features, Schema
 
 N_BLOCKS = 32

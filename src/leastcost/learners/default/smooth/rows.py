@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from leastcost.evaluation.folds import Split
-from leastcost.learners.pooling import softmax
+from leastcost.learners.scores import sigmoid, softmax
 
 
 class FoldRows(NamedTuple):
@@ -56,7 +56,7 @@ class FoldRows(NamedTuple):
         return len(self.targets) == 1
 
     def probabilities(self, scores: np.ndarray) -> np.ndarray:
-        return 0.5 + 0.5 * np.tanh(scores / 2) if self.is_binary else softmax(scores, axis=1)
+        return sigmoid(scores) if self.is_binary else softmax(scores, axis=1)
 
     def log_loss(self, probabilities: np.ndarray, weights: np.ndarray) -> np.ndarray:
         """Each fold's weighted sum over its rows."""

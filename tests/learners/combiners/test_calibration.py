@@ -14,8 +14,8 @@ import leastcost as lc
 from leastcost.evaluation.folds import Folds
 from leastcost.learners import Calibrated, NaiveBayes, NearestNeighbors
 from leastcost.learners.base import Learner
-from leastcost.learners.calibration import METHODS
-from leastcost.learners.calibrators import OneVersusRest, Sigmoid, Steps
+from leastcost.learners.combiners.calibration import METHODS
+from leastcost.learners.combiners.calibrators import OneVersusRest, Sigmoid, Steps
 from leastcost.tables.schema import Features
 
 

@@ -7,9 +7,9 @@ from numba import int64, uint8, uint64
 
 from leastcost.engine.bins import Binned
 from leastcost.engine.bits import random_below, random_bits
-from leastcost.engine.forest_nodes import LEAF_SPAN, MAX_DRAWS, Trees, packed_node, times_drawn
-from leastcost.engine.forest_splits import BEST_CUT, EITHER_SIDE, NO_SPLIT, best_question
-from leastcost.engine.forest_tallies import (
+from leastcost.engine.forest.nodes import LEAF_SPAN, MAX_DRAWS, Trees, packed_node, times_drawn
+from leastcost.engine.forest.splits import BEST_CUT, EITHER_SIDE, NO_SPLIT, best_question
+from leastcost.engine.forest.tallies import (
     LANES,
     Tallies,
     empty_tallies,

@@ -8,7 +8,7 @@ from sklearn.neighbors import KNeighborsClassifier
 import leastcost as lc
 from leastcost.evaluation.folds import Folds
 from leastcost.learners import Bagging, BaggingRegressor, NaiveBayes, NearestNeighbors
-from leastcost.learners.bagging import bootstrap_counts
+from leastcost.learners.combiners.bagging import bootstrap_counts
 from leastcost.tables.schema import Features
 
 

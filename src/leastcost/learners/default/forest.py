@@ -1,14 +1,13 @@
 """Bagged, random and extremely randomised trees."""
 
 from collections.abc import Iterator
-from numbers import Integral
 from typing import Any, Literal
 
 import numpy as np
 
 from leastcost.engine.bins import MAX_BINS
-from leastcost.engine.forest_growing import Sample, TreeRules, grow_trees
-from leastcost.engine.forest_nodes import (
+from leastcost.engine.forest.growing import Sample, TreeRules, grow_trees
+from leastcost.engine.forest.nodes import (
     CHILD_SHIFT,
     COLUMN_MASK,
     COLUMN_SHIFT,
@@ -20,8 +19,9 @@ from leastcost.engine.threads import parallel_map, row_blocks, thread_count
 from leastcost.errors import InputError, require_choice, require_number
 from leastcost.evaluation.folds import Folds
 from leastcost.learners.base import Learner
-from leastcost.learners.binning import Binning
-from leastcost.learners.level_means import class_targets, ordered_blocks
+from leastcost.learners.default.binning import Binning
+from leastcost.learners.default.level_means import class_targets, ordered_blocks
+from leastcost.learners.max_features import feature_count
 from leastcost.modelfile import check, check_array, stored
 from leastcost.tables.schema import Features
 
@@ -48,6 +48,9 @@ class Forest(Learner):
         `oob_decision_function_`, and their accuracy in `oob_score_`.
     n_jobs : threads, or None for every core. Results do not depend on it.
     """
+
+    binning_: Binning
+    trees_: dict[str, np.ndarray]
 
     def __init__(
         self,
@@ -148,7 +151,7 @@ class Forest(Learner):
         max_depth = 2**31 if self.max_depth is None else self.max_depth
         require_number("max_depth", max_depth, 1, whole=True)
         return TreeRules(
-            max(1, int(_columns_tried(self.max_features, n_columns))),
+            feature_count(self.max_features, n_columns),
             int(self.min_samples_leaf),
             int(max_depth),
             self.splitter == "random",
@@ -183,19 +186,6 @@ class Forest(Learner):
         check_array(self.prior_votes_, np.float64, self.classes_.shape, within=(0, 1))
         n_columns = self.binning_.check_against(self.schema_.n_levels)
         _check_trees(Trees(**self.trees_), n_columns, len(self.classes_))
-
-
-def _columns_tried(max_features: Any, n_columns: int) -> float:
-    if max_features is None:
-        return n_columns
-    if isinstance(max_features, str):
-        require_choice("max_features", max_features, ["sqrt", "log2"])
-        return np.sqrt(n_columns) if max_features == "sqrt" else np.log2(n_columns)
-    if isinstance(max_features, Integral):
-        require_number("max_features", max_features, 1)
-        return int(max_features)
-    require_number("max_features", max_features, 1e-9, 1)
-    return max_features * n_columns
 
 
 def _joined(batches: list[Trees]) -> Trees:

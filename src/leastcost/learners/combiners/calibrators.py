@@ -9,8 +9,8 @@ from typing import Self
 import numpy as np
 
 from leastcost.engine.threads import one_blas_thread
+from leastcost.learners.combiners.pooling import LogPool
 from leastcost.learners.cuts import equal_weight_starts, midpoints
-from leastcost.learners.pooling import LogPool
 from leastcost.modelfile import check, check_array, stored
 
 _TINY = np.finfo(np.float64).tiny

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from leastcost.engine.threads import one_blas_thread
+from leastcost.learners.scores import class_probabilities, softmax
 from leastcost.modelfile import check_array, stored
 
 # Keeps a member that is certain and wrong from outweighing all the others.
@@ -72,20 +73,6 @@ class LogPool:
     def check_loaded(self) -> None:
         check_array(self.weights, np.float64, (None,), within=(0, 1e6))
         check_array(self.bias, np.float64, (None,), within=(-1e6, 1e6))
-
-
-def softmax(scores: np.ndarray, axis: int = 1) -> np.ndarray:
-    """Probabilities from scores, with the classes along `axis`."""
-    exponentials = np.exp(scores - scores.max(axis=axis, keepdims=True))
-    exponentials /= exponentials.sum(axis=axis, keepdims=True)
-    return exponentials
-
-
-def class_probabilities(scores: np.ndarray, n_classes: int) -> np.ndarray:
-    """Probabilities (rows, classes) from scores (classes, rows), or from one row of log-odds."""
-    if len(scores) < n_classes:
-        scores = np.concatenate([np.zeros_like(scores), scores])
-    return np.ascontiguousarray(softmax(np.ascontiguousarray(scores), axis=0).T)
 
 
 def _logs(probabilities: np.ndarray) -> np.ndarray:

@@ -3,8 +3,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from leastcost.engine.forest_growing import Sample, TreeRules, grow_trees
-from leastcost.engine.forest_nodes import add_votes
+from leastcost.engine.forest.growing import Sample, TreeRules, grow_trees
+from leastcost.engine.forest.nodes import add_votes
 
 seeds = st.integers(0, 2**31)
 

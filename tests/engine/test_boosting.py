@@ -4,9 +4,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy.special import expit, softmax
 
-from leastcost.engine.boost_losses import LOGISTIC, SOFTMAX, SQUARED
-from leastcost.engine.boost_rounds import BoostRules, boost
-from leastcost.engine.boost_trees import add_scores
+from leastcost.engine.boosting.losses import LOGISTIC, SOFTMAX, SQUARED
+from leastcost.engine.boosting.rounds import BoostRules, boost
+from leastcost.engine.boosting.trees import add_scores
 
 seeds = st.integers(0, 2**31)
 RIDGE, RATE = 2.0, 0.3

@@ -1,0 +1,1 @@
+"""Kernels for gradient boosting with symmetric trees."""

@@ -1,0 +1,1 @@
+"""Learners that are built on any others: bagging, stacking and calibration."""

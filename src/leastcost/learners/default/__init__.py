@@ -1,0 +1,1 @@
+"""The default learner, `Blend`, and its members: forests, boosting and smooth models."""
