@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from leastcost.evaluation import cost_difference as cost_difference
     from leastcost.evaluation import cost_interval as cost_interval
     from leastcost.policies import Decider as Decider
-    from leastcost.tables.reading import read_table as read_table
+    from leastcost.tables.files.reading import read_table as read_table
     from leastcost.workflows.comparing import compare as compare
     from leastcost.workflows.comparing import compare_many as compare_many
     from leastcost.workflows.loading import load as load
@@ -27,7 +27,7 @@ __getattr__, __dir__, __all__ = on_first_use(
         "errors": ["InputError", "Notice"],
         "evaluation": ["cost_difference", "cost_interval"],
         "policies": ["Decider"],
-        "tables.reading": ["read_table"],
+        "tables.files.reading": ["read_table"],
         "workflows.comparing": ["compare", "compare_many"],
         "workflows.loading": ["load"],
     },

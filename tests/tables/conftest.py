@@ -1,6 +1,6 @@
 import pytest
 
-from leastcost.tables.reading import read_table
+from leastcost.tables.files.reading import read_table
 
 
 @pytest.fixture

@@ -12,9 +12,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from leastcost.errors import InputError, Notice
-from leastcost.tables import conversion
 from leastcost.tables.column import column_of
-from leastcost.tables.reading import read_table
+from leastcost.tables.files import conversion
+from leastcost.tables.files.reading import read_table
 from leastcost.tables.schema import Schema
 from leastcost.tables.table import Table
 from leastcost.tables.typing import as_kind, typed

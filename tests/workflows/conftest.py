@@ -4,7 +4,7 @@ import pytest
 
 import leastcost as lc
 from leastcost.learners.default import shards
-from leastcost.tables import pieces
+from leastcost.tables.files import pieces
 from leastcost.workflows import batches, sampling
 
 

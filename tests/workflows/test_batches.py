@@ -13,7 +13,7 @@ from polars.testing import assert_frame_equal
 
 import leastcost as lc
 from leastcost.errors import InputError
-from leastcost.tables import pieces
+from leastcost.tables.files import pieces
 from leastcost.workflows.batches import Batches
 
 N = 400

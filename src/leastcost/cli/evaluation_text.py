@@ -5,7 +5,7 @@ import math
 from leastcost.cli import wording
 from leastcost.cli.printing import print_table, say
 from leastcost.costs.words import cell_text, confidence, counted, in_unit, money, quoted, with_unit
-from leastcost.policies.other_costs import CostRange
+from leastcost.policies.explaining.other_costs import CostRange
 from leastcost.workflows.breakdowns import Part
 from leastcost.workflows.evaluating import Evaluation
 from leastcost.workflows.numeric import NumericEvaluation

@@ -11,12 +11,12 @@ from leastcost.costs.costs import Costs
 from leastcost.costs.grid import costs_of_grid
 from leastcost.costs.weka import costs_of_weka_file
 from leastcost.errors import InputError
-from leastcost.tables.contents import as_utf8, faults_named, read_bytes
-from leastcost.tables.delimited import Delimited
+from leastcost.tables.files.contents import as_utf8, faults_named, read_bytes
+from leastcost.tables.files.delimited import Delimited
+from leastcost.tables.files.options import Options
+from leastcost.tables.files.workbook import is_workbook, read_sheet
+from leastcost.tables.files.writing import output_format, write_table
 from leastcost.tables.labels import label_text
-from leastcost.tables.options import Options
-from leastcost.tables.workbook import is_workbook, read_sheet
-from leastcost.tables.writing import output_format, write_table
 
 MAX_ROWS = 1_000
 

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from leastcost.costs.cells import plain_cells
 from leastcost.costs.costs import Costs
 from leastcost.errors import InputError, listing, notify
-from leastcost.tables.layout import PADDING, Row
+from leastcost.tables.files.layout import PADDING, Row
 from leastcost.tables.numerals import is_number
 
 _LABEL = re.compile(r"(do|if)[\s:]+(\S.*)", re.IGNORECASE | re.DOTALL)

@@ -101,7 +101,7 @@ def _grid(steps: Any, labels: Sequence[Any], what: str, role: str) -> np.ndarray
 
 def _read_grid(path: str | os.PathLike[str]) -> dict[str, dict[str, Any]]:
     """A table whose rows are labelled 'from X' and whose columns are 'to Y', or the reverse."""
-    from leastcost.tables.reading import read_table
+    from leastcost.tables.files.reading import read_table
 
     frame = read_table(path)
     sides = [

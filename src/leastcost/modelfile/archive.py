@@ -23,7 +23,7 @@ from leastcost.modelfile.checks import DamagedModel, check
 from leastcost.modelfile.foreign import Untrusted
 from leastcost.modelfile.migrations import format_version, migrated
 from leastcost.modelfile.state import Loader, Saver
-from leastcost.tables.atomic import replacing
+from leastcost.tables.files.atomic import replacing
 
 MAX_UNPACKED_BYTES = 4 * 2**30
 MAX_MANIFEST_BYTES = 128 * 2**20

@@ -14,13 +14,18 @@ from leastcost.decisions.result import Decisions, action_labels
 from leastcost.decisions.sequences import Chain, Sequences
 from leastcost.errors import InputError, listing, notices_held, require_number
 from leastcost.modelfile import check
-from leastcost.policies.fingerprint import Fingerprint, row_hashes
-from leastcost.policies.fitting import CostedModel
-from leastcost.policies.influence import DEFAULT_REASONS, SHORTLIST, Trial, reason_columns
-from leastcost.policies.leaks import refuse_giveaways
-from leastcost.policies.profile import Profile
-from leastcost.policies.summary import TrainingSummary, bare_summary, full_summary
-from leastcost.policies.training import Population, Training, values_or_column
+from leastcost.policies.explaining.fingerprint import Fingerprint, row_hashes
+from leastcost.policies.explaining.influence import (
+    DEFAULT_REASONS,
+    SHORTLIST,
+    Trial,
+    reason_columns,
+)
+from leastcost.policies.explaining.profile import Profile
+from leastcost.policies.explaining.summary import TrainingSummary, bare_summary, full_summary
+from leastcost.policies.preparing.costed import CostedModel
+from leastcost.policies.preparing.leaks import refuse_giveaways
+from leastcost.policies.preparing.training import Population, Training, values_or_column
 from leastcost.tables.schema import Features
 from leastcost.tables.table import Table
 from leastcost.tables.targets import row_weights

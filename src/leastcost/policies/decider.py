@@ -20,7 +20,7 @@ from leastcost.learners.default.blend import Blend
 from leastcost.modelfile import check, check_array, stored
 from leastcost.policies.base import Policy
 from leastcost.policies.level import learned_rates
-from leastcost.policies.training import Training
+from leastcost.policies.preparing.training import Training
 from leastcost.tables.schema import Features
 from leastcost.tables.table import Table
 

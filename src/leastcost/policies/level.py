@@ -8,7 +8,7 @@ import numpy as np
 
 from leastcost.decisions.base_rates import observed_rates, ratios, reweighted, shifted
 from leastcost.learners.base import Learner
-from leastcost.policies.training import Training
+from leastcost.policies.preparing.training import Training
 
 _MOST_OF_A_CLASS = 3_000
 _ROUNDS = 50

@@ -11,7 +11,7 @@ import numpy as np
 from leastcost.costs.costs import Cell
 from leastcost.evaluation.estimates import Difference
 from leastcost.evaluation.intervals import coded_difference
-from leastcost.policies.other_costs import verdict_range
+from leastcost.policies.explaining.other_costs import verdict_range
 from leastcost.report.evidence import Evidence
 
 # The multiples of a stated cost at which its slider stops.

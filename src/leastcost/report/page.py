@@ -11,7 +11,7 @@ from typing import Any
 
 from leastcost.costs import words
 from leastcost.errors import InputError
-from leastcost.tables.atomic import check_output, replacing
+from leastcost.tables.files.atomic import check_output, replacing
 from leastcost.version import __version__
 
 PathLike = str | os.PathLike[str]

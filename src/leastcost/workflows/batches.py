@@ -19,13 +19,13 @@ import polars as pl
 
 from leastcost import progress
 from leastcost.errors import HeldNotices, InputError, listing, notices_held, notify
-from leastcost.tables import pieces
 from leastcost.tables.column import is_instance, rows_placed
-from leastcost.tables.contents import faults_named
-from leastcost.tables.conversion import Unsettled
-from leastcost.tables.joining import KindCounts, kind_counts, settled_kinds
-from leastcost.tables.options import Options
-from leastcost.tables.reading import Request, Untyped
+from leastcost.tables.files import pieces
+from leastcost.tables.files.contents import faults_named
+from leastcost.tables.files.conversion import Unsettled
+from leastcost.tables.files.joining import KindCounts, kind_counts, settled_kinds
+from leastcost.tables.files.options import Options
+from leastcost.tables.files.reading import Request, Untyped
 from leastcost.tables.table import Table
 from leastcost.workflows.inputs import Rows, is_path
 from leastcost.workflows.workers import Step, Threads, Workers, is_dask_frame

@@ -17,13 +17,13 @@ from leastcost.decisions.result import Decisions
 from leastcost.decisions.sequences import Sequences
 from leastcost.errors import InputError
 from leastcost.policies import Decider
-from leastcost.policies.columns import named_columns
-from leastcost.tables.atomic import check_output
+from leastcost.policies.preparing.columns import named_columns
 from leastcost.tables.column import Column
-from leastcost.tables.joining import stacked
+from leastcost.tables.files.atomic import check_output
+from leastcost.tables.files.joining import stacked
+from leastcost.tables.files.writing import Encoded, encoded, output_format, write_batches
 from leastcost.tables.labels import label_text
 from leastcost.tables.table import Table
-from leastcost.tables.writing import Encoded, encoded, output_format, write_batches
 from leastcost.workflows.batches import Batches
 from leastcost.workflows.inputs import PathLike, Rows, as_costs, files_in, paths_among
 from leastcost.workflows.loading import as_model, as_policy, origin_of, predicts_numbers

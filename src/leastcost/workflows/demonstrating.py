@@ -7,7 +7,7 @@ import polars as pl
 
 from leastcost.errors import InputError
 from leastcost.report import Report, check_report_path
-from leastcost.tables.writing import write_table
+from leastcost.tables.files.writing import write_table
 from leastcost.workflows.demo_tables import Problem, payments, tumours
 from leastcost.workflows.evaluating import Evaluation, evaluate
 from leastcost.workflows.fitting import fit

@@ -12,8 +12,8 @@ from leastcost.decisions.sequences import Chain, Sequences
 from leastcost.errors import InputError
 from leastcost.evaluation import confusion_table
 from leastcost.evaluation.inputs import Cases, require_rows
-from leastcost.policies.columns import is_identifier
-from leastcost.policies.other_costs import CostRange
+from leastcost.policies.explaining.other_costs import CostRange
+from leastcost.policies.preparing.columns import is_identifier
 from leastcost.report import Report, check_report_path
 from leastcost.tables.labels import label_text
 from leastcost.workflows.baselines import (

@@ -6,8 +6,8 @@ from typing import Any
 from leastcost import deadline
 from leastcost.costs import Costs
 from leastcost.errors import InputError
-from leastcost.policies.fingerprint import Digest, Fingerprint, group_hashes
-from leastcost.tables.atomic import check_output
+from leastcost.policies.explaining.fingerprint import Digest, Fingerprint, group_hashes
+from leastcost.tables.files.atomic import check_output
 from leastcost.workflows.batches import Batches
 from leastcost.workflows.inputs import (
     History,

@@ -38,7 +38,7 @@ class Rows:
         """Batches of one table, end to end."""
         if len(parts) == 1:
             return parts[0]
-        from leastcost.tables.joining import stacked
+        from leastcost.tables.files.joining import stacked
 
         spellings = [part.table.spelling for part in parts]
         shown = Spelling.shown_by(way for own in spellings for way in (own.decimal, own.date_order))
@@ -145,7 +145,7 @@ def paths_among(*sources: Any) -> list[PathLike]:
 
 def files_in(data: Any) -> list[str]:
     """The files that a table's path stands for, which may be a folder or a pattern."""
-    from leastcost.tables.pieces import files_of
+    from leastcost.tables.files.pieces import files_of
 
     return files_of(data) if is_path(data) else []
 
@@ -190,7 +190,7 @@ def read_history(
     `numeric` says whether the target is a number to predict. By default it is one if there are
     no costs and its values cannot be outcomes.
     """
-    from leastcost.policies.columns import named_columns
+    from leastcost.policies.preparing.columns import named_columns
 
     if numeric and costs is not None:
         raise InputError("A numeric target has no outcomes to cost. Drop --costs or --numeric.")

@@ -34,7 +34,7 @@ class Origin:
         return self.roles | {role: name for role, name in given.items() if name is not None}
 
     def check_loaded(self) -> None:
-        from leastcost.policies.fingerprint import Fingerprint
+        from leastcost.policies.explaining.fingerprint import Fingerprint
 
         check(isinstance(self.groups, Fingerprint | None), "bad origin")
         names = [*self.roles.values(), *(self.declared or ())]

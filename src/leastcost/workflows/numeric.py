@@ -14,8 +14,8 @@ from leastcost.evaluation.folds import Folds, Split
 from leastcost.evaluation.numeric import NumericErrors, numeric_errors
 from leastcost.learners.base import Regressor
 from leastcost.modelfile import check, stored
-from leastcost.policies.columns import assign_roles
-from leastcost.policies.fingerprint import Fingerprint, row_hashes
+from leastcost.policies.explaining.fingerprint import Fingerprint, row_hashes
+from leastcost.policies.preparing.columns import assign_roles
 from leastcost.tables.schema import Features, Schema
 from leastcost.tables.targets import numbers_of, row_weights
 from leastcost.workflows.batches import Batches

@@ -21,10 +21,10 @@ from leastcost.learners.default.boosting import GradientBoosting
 from leastcost.learners.default.shards import N_BLOCKS, Packed, Sharding
 from leastcost.learners.scores import class_probabilities
 from leastcost.policies import Decider
-from leastcost.policies.fingerprint import Digest, Fingerprint, row_hashes
-from leastcost.policies.training import Training
+from leastcost.policies.explaining.fingerprint import Digest, Fingerprint, row_hashes
+from leastcost.policies.preparing.training import Training
 from leastcost.tables.column import Column
-from leastcost.tables.joining import joined_labels
+from leastcost.tables.files.joining import joined_labels
 from leastcost.tables.keys import time_codes
 from leastcost.tables.typing import typed
 from leastcost.workflows.batches import Batches

@@ -10,7 +10,7 @@ import numpy as np
 from leastcost.decisions.limits import parsed_limits
 from leastcost.decisions.result import Decisions
 from leastcost.tables.column import Column
-from leastcost.tables.joining import joined_labels
+from leastcost.tables.files.joining import joined_labels
 from leastcost.tables.table import Table
 from leastcost.workflows.workers import Spool
 

@@ -20,7 +20,7 @@ from leastcost.decisions.base_rates import ratios
 from leastcost.errors import InputError, notices_held
 from leastcost.tables.categories import tidy_categories
 from leastcost.tables.column import Column, rows_placed
-from leastcost.tables.joining import KindCounts, kind_counts
+from leastcost.tables.files.joining import KindCounts, kind_counts
 from leastcost.tables.labels import UNMATCHED, match_labels
 from leastcost.tables.table import Table
 from leastcost.tables.targets import MAX_CLASSES, some_row_weights

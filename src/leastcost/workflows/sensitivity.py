@@ -4,7 +4,7 @@ import math
 from dataclasses import dataclass
 
 from leastcost.decisions.result import Decisions
-from leastcost.policies.other_costs import CostRange, cost_ranges, what_if
+from leastcost.policies.explaining.other_costs import CostRange, cost_ranges, what_if
 from leastcost.tables.labels import label_text
 from leastcost.workflows.trial import Trial
 

@@ -8,7 +8,7 @@ from typing import Any
 from leastcost.costs import Costs
 from leastcost.costs.words import choice_sentences, cost_sentences, pointless, typical_costs
 from leastcost.errors import InputError
-from leastcost.tables.atomic import check_output
+from leastcost.tables.files.atomic import check_output
 from leastcost.tables.labels import label_text
 from leastcost.workflows.inputs import PathLike, paths_among, read_rows
 from leastcost.workflows.loading import as_model, origin_of

@@ -9,7 +9,7 @@ import numpy as np
 
 from leastcost.costs.files import write_grid
 from leastcost.errors import InputError, listing
-from leastcost.tables.atomic import check_output
+from leastcost.tables.files.atomic import check_output
 from leastcost.tables.labels import folded, label_text
 from leastcost.tables.targets import encode_classes
 from leastcost.workflows.inputs import PathLike, paths_among, read_rows

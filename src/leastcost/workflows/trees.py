@@ -12,7 +12,7 @@ from leastcost.errors import InputError
 from leastcost.learners.combiners.calibration import Calibrated
 from leastcost.learners.trees.drawing import as_svg, as_text
 from leastcost.policies import CostPrunedTree, Decider
-from leastcost.tables.atomic import replacing
+from leastcost.tables.files.atomic import replacing
 from leastcost.workflows.inputs import PathLike
 
 

@@ -9,7 +9,7 @@ from leastcost.costs.words import percent, quoted
 from leastcost.decisions.result import Decisions
 from leastcost.evaluation.inputs import Cases
 from leastcost.evaluation.intervals import coded_difference, coded_interval
-from leastcost.policies.fingerprint import group_hashes
+from leastcost.policies.explaining.fingerprint import group_hashes
 from leastcost.tables.column import Column
 from leastcost.tables.labels import label_text
 from leastcost.tables.table import Table

@@ -12,9 +12,9 @@ from leastcost.errors import InputError, listing, notify, require_choice, requir
 from leastcost.learners.adaboost.committee import BoostsMembers, Committee
 from leastcost.learners.adaboost.rounds import Rule
 from leastcost.modelfile import stored
+from leastcost.policies.preparing.training import Training
 from leastcost.policies.trained.base import TrainedPolicy, some_rows, weighty_rows
 from leastcost.policies.trained.mistakes import action_scores, class_means, row_stakes, shares_of
-from leastcost.policies.training import Training
 from leastcost.tables.labels import UNMATCHED, match_labels
 from leastcost.tables.schema import Features
 

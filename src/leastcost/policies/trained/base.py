@@ -11,8 +11,8 @@ from leastcost.errors import InputError, listing, require_choice
 from leastcost.evaluation.folds import Split
 from leastcost.learners.base import Learner
 from leastcost.policies.base import Policy
-from leastcost.policies.summary import UNTESTED
-from leastcost.policies.training import Training
+from leastcost.policies.explaining.summary import UNTESTED
+from leastcost.policies.preparing.training import Training
 
 
 @dataclass(eq=False, repr=False)

@@ -15,7 +15,8 @@ from leastcost.learners.default.boosting import Booster
 from leastcost.learners.default.level_means import class_targets
 from leastcost.learners.scores import softmax
 from leastcost.modelfile import check, stored
-from leastcost.policies.summary import UNTESTED
+from leastcost.policies.explaining.summary import UNTESTED
+from leastcost.policies.preparing.training import Training
 from leastcost.policies.trained.base import TrainedPolicy
 from leastcost.policies.trained.mistakes import (
     class_means,
@@ -23,7 +24,6 @@ from leastcost.policies.trained.mistakes import (
     row_stakes,
     scaled_regrets,
 )
-from leastcost.policies.training import Training
 from leastcost.tables.schema import Features
 
 _LONGEST_LOG_ODDS = 14.0

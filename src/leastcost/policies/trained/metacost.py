@@ -11,8 +11,8 @@ from leastcost.errors import require_choice
 from leastcost.learners.base import Learner
 from leastcost.learners.combiners.bagging import Bagging
 from leastcost.modelfile import check, stored
+from leastcost.policies.preparing.training import Training
 from leastcost.policies.trained.base import TrainedPolicy, fitted
-from leastcost.policies.training import Training
 from leastcost.tables.schema import Features
 
 

@@ -9,7 +9,7 @@ import numpy as np
 
 from leastcost.costs.costs import normal_form
 from leastcost.decisions.rule import expected_costs
-from leastcost.policies.training import Training
+from leastcost.policies.preparing.training import Training
 
 # How far from even odds the costs alone may push a first guess, as a ratio.
 _LONGEST_ODDS = 1e6

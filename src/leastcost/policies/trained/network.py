@@ -11,6 +11,7 @@ from leastcost.learners.classics.layers import Layers
 from leastcost.learners.default.smooth.inputs import SmoothInputs
 from leastcost.learners.scores import sigmoid, softmax
 from leastcost.modelfile import check, check_array, stored
+from leastcost.policies.preparing.training import Training
 from leastcost.policies.trained.backpropagation import Loss, Network, expected_cost, squared_error
 from leastcost.policies.trained.base import TrainedPolicy, weighty_rows
 from leastcost.policies.trained.mistakes import (
@@ -20,7 +21,6 @@ from leastcost.policies.trained.mistakes import (
     mistake_costs,
     scaled_regrets,
 )
-from leastcost.policies.training import Training
 from leastcost.tables.schema import Features
 from leastcost.tables.targets import as_counts
 

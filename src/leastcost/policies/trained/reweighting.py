@@ -13,10 +13,10 @@ from leastcost.errors import require_choice, require_number
 from leastcost.learners.adapter import check_members
 from leastcost.learners.base import Learner
 from leastcost.modelfile import stored
+from leastcost.policies.preparing.training import Training
 from leastcost.policies.trained import weights as weighting
 from leastcost.policies.trained.base import TrainedPolicy, fitted, some_rows
 from leastcost.policies.trained.mistakes import action_scores, class_means, row_stakes
-from leastcost.policies.training import Training
 from leastcost.tables.schema import Features
 
 _SEARCH_FOLDS = 3

@@ -15,10 +15,10 @@ from leastcost.evaluation.folds import Folds, Split
 from leastcost.evaluation.roc import Threshold, cut_between, roc_curve
 from leastcost.learners.adapter import check_members
 from leastcost.modelfile import check, check_array, stored
-from leastcost.policies.summary import UNTESTED
+from leastcost.policies.explaining.summary import UNTESTED
+from leastcost.policies.preparing.training import Training
 from leastcost.policies.trained.base import TrainedPolicy, fitted, some_rows
 from leastcost.policies.trained.mistakes import shares_of
-from leastcost.policies.training import Training
 from leastcost.tables.schema import Features
 
 

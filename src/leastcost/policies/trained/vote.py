@@ -13,9 +13,9 @@ from leastcost.engine.threads import row_blocks
 from leastcost.errors import InputError, notify
 from leastcost.learners.adapter import check_members
 from leastcost.modelfile import check, stored
+from leastcost.policies.preparing.training import Training
 from leastcost.policies.trained.base import TrainedPolicy
 from leastcost.policies.trained.mistakes import shares_of
-from leastcost.policies.training import Training
 from leastcost.tables.schema import Features
 
 _CELLS_AT_ONCE = 40_000  # for each member

@@ -7,8 +7,8 @@ from itertools import combinations
 import numpy as np
 
 from leastcost import progress
+from leastcost.policies.preparing.training import Training
 from leastcost.policies.trained.mistakes import class_means, mistake_costs, row_stakes
-from leastcost.policies.training import Training
 
 # In natural logarithms of a weight.
 _FIRST_STEP = 1.5

@@ -21,9 +21,9 @@ from leastcost.learners.adapter import new_member
 from leastcost.learners.base import Regressor
 from leastcost.policies import Decider
 from leastcost.policies.base import Policy
-from leastcost.policies.columns import named_columns
-from leastcost.policies.leaks import copied_rows
-from leastcost.policies.outcomes import classes_under
+from leastcost.policies.preparing.columns import named_columns
+from leastcost.policies.preparing.leaks import copied_rows
+from leastcost.policies.preparing.outcomes import classes_under
 from leastcost.tables.keys import group_codes, time_codes
 from leastcost.tables.schema import Schema
 from leastcost.tables.targets import numbers_of, row_weights

@@ -11,7 +11,7 @@ from leastcost.learners.adapter import check_members
 from leastcost.learners.classics.naive_bayes import NaiveBayes
 from leastcost.modelfile import check, stored
 from leastcost.policies.base import Policy
-from leastcost.policies.training import Training
+from leastcost.policies.preparing.training import Training
 from leastcost.tables.schema import Features
 
 

@@ -11,8 +11,8 @@ from typing import IO, Any
 import polars as pl
 
 from leastcost.errors import InputError, listing, notify, suggestion
+from leastcost.tables.files.layout import Body, Row
 from leastcost.tables.labels import UNMATCHED, match_labels
-from leastcost.tables.layout import Body, Row
 
 MAX_UNPACKED_BYTES = 2**30
 MAX_CELLS = 50_000_000

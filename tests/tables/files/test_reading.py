@@ -12,8 +12,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from leastcost.errors import InputError, Notice
-from leastcost.tables import contents, delimited
-from leastcost.tables.reading import read_file, read_table
+from leastcost.tables.files import contents, delimited
+from leastcost.tables.files.reading import read_file, read_table
 from leastcost.tables.schema import Schema
 
 CLEAN = """\

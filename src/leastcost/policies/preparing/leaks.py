@@ -6,7 +6,7 @@ import numpy as np
 
 from leastcost.costs import Costs
 from leastcost.errors import InputError, listing, notify
-from leastcost.policies.fingerprint import row_hashes
+from leastcost.policies.explaining.fingerprint import row_hashes
 from leastcost.tables.labels import UNMATCHED, label_text, match_labels
 from leastcost.tables.schema import Features
 from leastcost.tables.table import Table

@@ -17,9 +17,9 @@ import numpy as np
 import polars as pl
 
 from leastcost.errors import InputError
-from leastcost.tables.layout import Body, Row
+from leastcost.tables.files.layout import Body, Row
+from leastcost.tables.files.scanning import count_byte, has_padded_integer
 from leastcost.tables.numerals import MOST_EXACT_DIGITS, evident_mark
-from leastcost.tables.scanning import count_byte, has_padded_integer
 from leastcost.tables.spelling import is_value_gap
 
 _LARGE_BYTES = 2**14

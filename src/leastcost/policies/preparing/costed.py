@@ -18,11 +18,22 @@ from leastcost.evaluation.folds import Folds
 from leastcost.learners.adapter import parts_of
 from leastcost.learners.base import Model
 from leastcost.modelfile import check, check_array
-from leastcost.policies.columns import TARGET, Roles, assign_roles
-from leastcost.policies.leaks import copied_rows, giveaways, refuse_giveaways, refuse_standardised
-from leastcost.policies.outcomes import classes_under, outcome_positions
-from leastcost.policies.realised import Forecasts
-from leastcost.policies.training import Population, Training, copies_of, prepared, values_or_column
+from leastcost.policies.preparing.columns import TARGET, Roles, assign_roles
+from leastcost.policies.preparing.leaks import (
+    copied_rows,
+    giveaways,
+    refuse_giveaways,
+    refuse_standardised,
+)
+from leastcost.policies.preparing.outcomes import classes_under, outcome_positions
+from leastcost.policies.preparing.realised import Forecasts
+from leastcost.policies.preparing.training import (
+    Population,
+    Training,
+    copies_of,
+    prepared,
+    values_or_column,
+)
 from leastcost.tables.keys import group_codes, time_codes
 from leastcost.tables.schema import Schema
 from leastcost.tables.table import Table

@@ -12,8 +12,8 @@ import polars as pl
 
 from leastcost.errors import InputError, listing, notify
 from leastcost.tables.column import row_number
+from leastcost.tables.files.options import Options
 from leastcost.tables.numerals import evident_mark, is_number, numeral
-from leastcost.tables.options import Options
 from leastcost.tables.spelling import is_gap, is_value_gap
 from leastcost.tables.typing import is_value
 

@@ -13,7 +13,7 @@ from leastcost import progress
 from leastcost.decisions.result import Decisions
 from leastcost.engine.threads import row_blocks
 from leastcost.errors import InputError
-from leastcost.policies.profile import ColumnProfile, Profile, replaced
+from leastcost.policies.explaining.profile import ColumnProfile, Profile, replaced
 from leastcost.tables.column import Column
 from leastcost.tables.schema import Features
 from leastcost.tables.table import Table

@@ -13,8 +13,8 @@ from typing import Any, NamedTuple
 import polars as pl
 
 from leastcost.errors import InputError
-from leastcost.tables.atomic import replacing
-from leastcost.tables.joining import stacked
+from leastcost.tables.files.atomic import replacing
+from leastcost.tables.files.joining import stacked
 
 FORMATS = (".csv", ".tsv", ".csv.gz", ".tsv.gz", ".parquet", ".xlsx")
 

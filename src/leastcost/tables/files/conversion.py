@@ -13,7 +13,7 @@ import polars as pl
 
 from leastcost.errors import notify
 from leastcost.tables.column import Column, Kind, column_of
-from leastcost.tables.layout import PADDING
+from leastcost.tables.files.layout import PADDING
 from leastcost.tables.numerals import MOST_EXACT_DIGITS, evident_mark, is_number
 from leastcost.tables.spelling import (
     DATE_ORDERS,

@@ -15,12 +15,18 @@ from urllib.parse import unquote
 import polars as pl
 
 from leastcost.errors import InputError
-from leastcost.tables.arff import is_arff
-from leastcost.tables.contents import GZIP_START, Unpacked, as_utf8, faults_named, reading_faults
-from leastcost.tables.delimited import Delimited
-from leastcost.tables.layout import Place, head_of
-from leastcost.tables.options import Options
-from leastcost.tables.reading import (
+from leastcost.tables.files.arff import is_arff
+from leastcost.tables.files.contents import (
+    GZIP_START,
+    Unpacked,
+    as_utf8,
+    faults_named,
+    reading_faults,
+)
+from leastcost.tables.files.delimited import Delimited
+from leastcost.tables.files.layout import Place, head_of
+from leastcost.tables.files.options import Options
+from leastcost.tables.files.reading import (
     Request,
     Untyped,
     is_parquet,

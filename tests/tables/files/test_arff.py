@@ -7,8 +7,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from leastcost.errors import InputError
-from leastcost.tables.arff import read_arff
-from leastcost.tables.reading import read_file, read_table
+from leastcost.tables.files.arff import read_arff
+from leastcost.tables.files.reading import read_file, read_table
 from leastcost.tables.schema import Schema
 from leastcost.tables.table import Table
 

@@ -9,11 +9,11 @@ from leastcost.costs import Costs
 from leastcost.evaluation.estimates import Difference, Interval
 from leastcost.evaluation.intervals import coded_difference, coded_interval
 from leastcost.modelfile import stored
-from leastcost.policies.columns import Roles
-from leastcost.policies.influence import Trial, measure_columns
-from leastcost.policies.leaks import report_suspects, strengths
-from leastcost.policies.profile import Profile, formula_features
-from leastcost.policies.training import Training
+from leastcost.policies.explaining.influence import Trial, measure_columns
+from leastcost.policies.explaining.profile import Profile, formula_features
+from leastcost.policies.preparing.columns import Roles
+from leastcost.policies.preparing.leaks import report_suspects, strengths
+from leastcost.policies.preparing.training import Training
 
 UNTESTED = -1
 

@@ -5,8 +5,8 @@ import openpyxl
 import pytest
 
 from leastcost.errors import InputError, Notice
-from leastcost.tables import workbook
-from leastcost.tables.reading import read_table
+from leastcost.tables.files import workbook
+from leastcost.tables.files.reading import read_table
 
 
 @pytest.fixture

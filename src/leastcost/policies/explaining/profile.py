@@ -9,7 +9,7 @@ from scipy.special import ndtri, xlogy
 from leastcost.costs.words import percent
 from leastcost.errors import notify
 from leastcost.modelfile import check, check_array, stored
-from leastcost.policies.fingerprint import row_hashes
+from leastcost.policies.explaining.fingerprint import row_hashes
 from leastcost.tables.column import GAP, Column
 from leastcost.tables.labels import UNMATCHED, match_labels
 from leastcost.tables.schema import ColumnType, Features, Schema

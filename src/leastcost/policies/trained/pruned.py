@@ -13,7 +13,7 @@ from leastcost.learners.trees.base import TreeLearner
 from leastcost.learners.trees.probability import PET
 from leastcost.modelfile import stored
 from leastcost.policies.base import Policy
-from leastcost.policies.training import Training
+from leastcost.policies.preparing.training import Training
 from leastcost.tables.schema import Features
 
 

@@ -3,7 +3,7 @@ import re
 import numpy as np
 import pytest
 
-from leastcost.tables import scanning
+from leastcost.tables.files import scanning
 
 
 @pytest.mark.parametrize("separator", ",;|\t")

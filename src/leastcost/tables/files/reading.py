@@ -13,19 +13,19 @@ import numpy as np
 import polars as pl
 
 from leastcost.errors import InputError, notify
-from leastcost.tables.arff import is_arff, read_arff
 from leastcost.tables.column import Kind
-from leastcost.tables.contents import as_utf8, faults_named, read_bytes
-from leastcost.tables.conversion import Plan, typed_frame
-from leastcost.tables.delimited import Delimited
+from leastcost.tables.files.arff import is_arff, read_arff
+from leastcost.tables.files.contents import as_utf8, faults_named, read_bytes
+from leastcost.tables.files.conversion import Plan, typed_frame
+from leastcost.tables.files.delimited import Delimited
+from leastcost.tables.files.layout import WHOLE, Place, find_table
+from leastcost.tables.files.options import Options
+from leastcost.tables.files.workbook import Sheet, is_workbook, read_sheet
 from leastcost.tables.labels import folded
-from leastcost.tables.layout import WHOLE, Place, find_table
-from leastcost.tables.options import Options
 from leastcost.tables.schema import Schema
 from leastcost.tables.spelling import UNKNOWN, Spelling
 from leastcost.tables.table import Table
 from leastcost.tables.typing import CellError
-from leastcost.tables.workbook import Sheet, is_workbook, read_sheet
 
 _OTHER_FORMATS = {
     "JSON": rb'\s*(?:\[\s*)?\{\s*"[^"]*"\s*:',

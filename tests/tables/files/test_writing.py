@@ -11,9 +11,9 @@ import polars as pl
 import pytest
 
 from leastcost.errors import InputError
-from leastcost.tables.atomic import check_output, replacing
-from leastcost.tables.reading import read_table
-from leastcost.tables.writing import FORMATS, write_table
+from leastcost.tables.files.atomic import check_output, replacing
+from leastcost.tables.files.reading import read_table
+from leastcost.tables.files.writing import FORMATS, write_table
 
 RISKY = ["=1+1", "+cmd", "-2+3", "@SUM(A1)", "{=1}", "http://example.org"]
 FRAME = pl.DataFrame(
@@ -65,7 +65,7 @@ def test_a_full_disk_and_a_kill_leave_the_earlier_file_whole(tmp_path):
     script = """if True:
         import os, resource, signal, polars as pl
         from leastcost.errors import InputError
-        from leastcost.tables.writing import FORMATS, replacing, write_table
+        from leastcost.tables.files.writing import FORMATS, replacing, write_table
         resource.setrlimit(resource.RLIMIT_FSIZE, (1000, 1000))
         for ending in FORMATS:
             try:

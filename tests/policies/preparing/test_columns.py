@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 
 import leastcost as lc
-from leastcost.policies.columns import is_identifier
+from leastcost.policies.preparing.columns import is_identifier
 from leastcost.tables.column import column_of
 
 RNG = np.random.default_rng(0)

@@ -1,0 +1,1 @@
+"""Tables as files: CSV, Excel, Parquet and ARFF, read whole or in pieces, and written safely."""
