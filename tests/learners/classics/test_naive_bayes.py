@@ -19,7 +19,7 @@ QUERY = {"outlook": "sunny", "temperature": "cool", "humidity": "high", "windy":
 )
 def test_the_weather_query(weather, settings, p_no):
     model = NaiveBayes(**settings).fit(*weather)
-    assert model.predict_proba([QUERY])[0, 1] == pytest.approx(p_no, abs=5e-5)
+    assert model.predict_proba([QUERY])[0, 0] == pytest.approx(p_no, abs=5e-5)
 
 
 def test_a_gap_is_the_same_as_not_having_the_column(numeric_weather):

@@ -23,7 +23,7 @@ def test_weather_chooses_outlook_over_the_later_humidity(weather):
     assert [errors(OneR(), X[[name]], y) for name in X] == [4, 5, 4, 5]
     model = OneR().fit(X, y)
     assert conditions(model) == ["outlook = overcast", "outlook = rainy", "outlook = sunny"]
-    assert_allclose(model.predict_proba(X[:3]), [[0.4, 0.6], [0.4, 0.6], [1, 0]])
+    assert_allclose(model.predict_proba(X[:3]), [[0.6, 0.4], [0.6, 0.4], [0, 1]])
 
 
 def test_numeric_weather_chooses_humidity(numeric_weather):
