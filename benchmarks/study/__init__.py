@@ -1,0 +1,1 @@
+"""Which way of using costs wins? See docs/study.md."""
