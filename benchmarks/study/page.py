@@ -53,7 +53,8 @@ def measure_table(measures, learners):
     for learner in learners:
         own, cells = measures.filter(pl.col("learner") == learner), [learner]
         for name in names:
-            better = (own[name] > usual[name] if name == "AUC" else own[name] < usual[name]).sum()
+            gain = (own[name] - usual[name]) * (1 if name == "AUC" else -1)
+            better = (gain > 1e-9).sum()  # Equal means can differ by rounding.
             cells.append(f"{own[name].mean():.3f}" + f" ({better})" * (learner != "bagged PETs"))
         rows.append(cells)
     return markdown(["Learner", "AUC", "Quadratic loss", "Information loss"], rows)
