@@ -205,6 +205,15 @@ class Costs:
         return values
 
 
+def require_costs(costs: Any) -> Costs:
+    if not isinstance(costs, Costs):
+        raise InputError(
+            f"costs is a {type(costs).__name__}, which does not say what is an action and what "
+            "is an outcome. Give a Costs: Costs(do=...), Costs.matrix(...) or Costs.read(path)."
+        )
+    return costs
+
+
 def normal_form(costs: np.ndarray) -> np.ndarray:
     """Costs with actions on the last axis, less the cheapest action's under each outcome."""
     return costs - costs.min(axis=-1, keepdims=True)

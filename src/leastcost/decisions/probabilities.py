@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from leastcost.costs import Costs
+from leastcost.costs.costs import require_costs
 from leastcost.decisions.base_rates import rates_of
 from leastcost.decisions.bayes import bayes_decisions
 from leastcost.decisions.result import action_labels
@@ -57,15 +58,6 @@ def decide(
     )
     source = table if table is not None and table.index is not None else given
     return source.frame_like(decisions.limited(limits, per, table).columns())
-
-
-def require_costs(costs: Any) -> Costs:
-    if not isinstance(costs, Costs):
-        raise InputError(
-            f"costs is a {type(costs).__name__}, which does not say what is an action and what "
-            "is an outcome. Give Costs(do=...), Costs.matrix(...) or Costs.read(path)."
-        )
-    return costs
 
 
 def aligned_tables(probabilities: Any, data: Any) -> tuple[Table, Table | None]:

@@ -73,7 +73,7 @@ def confusion_table(
     cases = Cases.of(y, costs, data, sample_weight)
     require_same_order(y=y, actions=actions, data=data)
     taken = action_codes(actions, costs, len(cases))
-    weights = np.ones(len(cases)) if cases.weights is None else cases.weights
+    weights = cases.row_weights
     incurred = cases.incurred
     shape = (len(costs.outcomes), len(costs.actions))
     cells = cases.outcomes * shape[1] + taken
@@ -116,7 +116,7 @@ def savings(
     )
     name = _baseline_name(baseline)
     saving = difference.saving
-    total = saving.estimate * float(len(cases) if cases.weights is None else cases.weights.sum())
+    total = saving.estimate * float(cases.row_weights.sum())
     sentence = difference.sentence("this rule", name)
     return Savings(name, cost, baseline_cost, saving, total, difference.verdict, sentence)
 

@@ -8,6 +8,8 @@ from typing import Any
 import numpy as np
 
 from leastcost.costs import Costs
+from leastcost.costs.arrays import under_outcomes
+from leastcost.costs.costs import require_costs
 from leastcost.decisions.probabilities import aligned_tables, checked_probabilities
 from leastcost.errors import InputError, listing
 from leastcost.tables.column import is_instance
@@ -29,11 +31,7 @@ class Cases:
     def of(
         cls, y: Any, costs: Costs, data: Any = None, sample_weight: Any = None, groups: Any = None
     ) -> "Cases":
-        if not isinstance(costs, Costs):
-            raise InputError(
-                f"costs is a {type(costs).__name__}. Give a Costs, such as "
-                "Costs.matrix(values, labels=[...], rows='outcome')."
-            )
+        require_costs(costs)
         require_same_order(y=y, data=data, sample_weight=sample_weight, groups=groups)
         outcomes = costs.outcome_codes(y)
         n_rows = require_rows(len(outcomes))
@@ -46,13 +44,18 @@ class Cases:
         """The arguments that tell an interval how the rows were drawn."""
         return {"weights": self.weights, "groups": self.groups}
 
+    @property
+    def row_weights(self) -> np.ndarray:
+        """The weights, which are all 1 if none were given."""
+        return np.ones(len(self)) if self.weights is None else self.weights
+
     def __len__(self) -> int:
         return len(self.outcomes)
 
     @property
     def incurred(self) -> np.ndarray:
         """What each action would have cost on each row, as (rows, actions)."""
-        return self.costs[np.arange(len(self)) if len(self.costs) > 1 else 0, self.outcomes]
+        return under_outcomes(self.costs, self.outcomes)
 
 
 def require_rows(n_rows: int) -> int:

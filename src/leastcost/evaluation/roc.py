@@ -140,7 +140,7 @@ def cheapest_threshold(
             ". Use decide on probabilities instead."
         )
     is_positive = positive_rows(y, positive)
-    weights = np.ones(len(cases)) if cases.weights is None else cases.weights
+    weights = cases.row_weights
     incurred = cases.incurred * (weights / weights.sum())[:, None]
     extra = incurred[:, 1] - incurred[:, 0]
     # High scores get the action that the positives favour more than the others do.

@@ -8,12 +8,13 @@ from typing import Any, ClassVar, Self
 import numpy as np
 
 from leastcost.costs import Costs
+from leastcost.costs.costs import require_costs
 from leastcost.decisions.base_rates import rates_of, reweighted
-from leastcost.decisions.probabilities import require_costs
 from leastcost.decisions.result import Decisions, action_labels
 from leastcost.decisions.sequences import Chain, Sequences
 from leastcost.errors import InputError, listing, notices_held, require_number
 from leastcost.modelfile import check
+from leastcost.policies.explaining.drift import report_drift
 from leastcost.policies.explaining.fingerprint import Fingerprint, row_hashes
 from leastcost.policies.explaining.influence import (
     DEFAULT_REASONS,
@@ -39,7 +40,6 @@ class Policy(CostedModel):
     """
 
     takes_new_costs: ClassVar[bool] = False
-    gives_probabilities: ClassVar[bool] = False
 
     summary_: TrainingSummary
     profile_: Profile | None
@@ -84,8 +84,7 @@ class Policy(CostedModel):
         training, roles = self._training(
             table, y, sample_weight, groups, time, summarise, population
         )
-        self.schema_ = training.features.schema
-        try:
+        with self._fitting(training.features):
             held_out = self._train(training)
             self.summary_ = bare_summary(training, roles, self.costs_)
             self.profile_ = self.fingerprint_ = None
@@ -95,9 +94,6 @@ class Policy(CostedModel):
                     self.summary_, training, held_out, trial, self.columns_read()
                 )
                 self.fingerprint_ = Fingerprint.of(training.features, training.y)
-        except BaseException:
-            del self.schema_  # A half-fitted model must not decide.
-            raise
         return self
 
     def predict(self, X: Any) -> np.ndarray:
@@ -145,7 +141,7 @@ class Policy(CostedModel):
         decisions = self._decided(table, features, costs, base_rates, chain)
         if self.profile_ is not None:
             profile = self.profile_.of_columns(self.columns_read(costs))
-            profile.report_drift(table, features, self._rates_in(decisions))
+            report_drift(profile, table, features, self._rates_in(decisions))
         return decisions.limited(limits, per, table)
 
     def frame(
@@ -321,10 +317,7 @@ class Policy(CostedModel):
 
     def _check_fitted_state(self) -> None:
         super()._check_fitted_state()
-        check(isinstance(self.summary_, TrainingSummary), "a policy has no summary")
-        check(isinstance(self.fingerprint_, Fingerprint | None), "bad fingerprint")
         if self.profile_ is not None:
-            check(isinstance(self.profile_, Profile), "bad profile")
             check(self.profile_.class_rows.shape == self.classes_.shape, "bad profile")
 
 

@@ -14,10 +14,10 @@ from leastcost.decisions.result import Decisions
 from leastcost.decisions.rule import expected_costs
 from leastcost.decisions.sequences import Chain
 from leastcost.errors import InputError, require_choice
-from leastcost.learners.base import Learner
+from leastcost.learners.adapter import check_members
 from leastcost.learners.combiners.calibration import METHODS, Calibrated
 from leastcost.learners.default.blend import Blend
-from leastcost.modelfile import check, check_array, stored
+from leastcost.modelfile import check_array, stored
 from leastcost.policies.base import Policy
 from leastcost.policies.level import learned_rates
 from leastcost.policies.preparing.training import Training
@@ -44,7 +44,6 @@ class Decider(Policy):
     """
 
     takes_new_costs = True
-    gives_probabilities = True
 
     estimator: Any = None
     _: KW_ONLY
@@ -95,7 +94,7 @@ class Decider(Policy):
         self.learned_rates_ = self.trained_rates_
         rows = (training.features, training.y, training.sample_weights, training.classes)
         # A learner with its own way of holding rows out may need the folds in order to fit.
-        if not training.summarise and type(learner)._fit_held_out is Learner._fit_held_out:
+        if not training.summarise and not learner.holds_rows_out:
             learner.fit_encoded(*rows)
             return None
         fit: Any = learner.fit_held_out
@@ -150,6 +149,5 @@ class Decider(Policy):
 
     def _check_fitted_state(self) -> None:
         super()._check_fitted_state()
-        check(isinstance(self.learner_, Learner), "a decider has no learner")
-        check(len(self.learner_.classes_) == len(self.classes_), "its learner has other classes")
+        check_members([self.learner_], self)
         check_array(self.learned_rates_, np.float64, self.classes_.shape, within=(0, 1))

@@ -50,7 +50,7 @@ class Evidence:
 
     @cached_property
     def weights(self) -> np.ndarray:
-        return np.ones(len(self.cases)) if self.cases.weights is None else self.cases.weights
+        return self.cases.row_weights
 
     @cached_property
     def stakes(self) -> np.ndarray:

@@ -11,8 +11,8 @@ from leastcost.evaluation.intervals import coded_difference, coded_interval
 from leastcost.modelfile import stored
 from leastcost.policies.explaining.influence import Trial, measure_columns
 from leastcost.policies.explaining.profile import Profile, formula_features
+from leastcost.policies.explaining.suspects import report_suspects, strengths
 from leastcost.policies.preparing.columns import Roles
-from leastcost.policies.preparing.leaks import report_suspects, strengths
 from leastcost.policies.preparing.training import Training
 
 UNTESTED = -1

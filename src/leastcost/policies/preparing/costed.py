@@ -8,9 +8,9 @@ import numpy as np
 from sklearn.base import ClassifierMixin
 
 from leastcost.costs import Costs
+from leastcost.costs.costs import require_costs
 from leastcost.costs.words import pointless
 from leastcost.decisions.base_rates import observed_rates, rates_of, reweighted
-from leastcost.decisions.probabilities import require_costs
 from leastcost.decisions.sequences import in_order
 from leastcost.decisions.transitions import Transitions
 from leastcost.errors import InputError, notify
@@ -188,9 +188,6 @@ class CostedModel(ClassifierMixin, Model):
 
     def _check_fitted_state(self) -> None:
         super()._check_fitted_state()
-        check(isinstance(self.costs_, Costs), "a policy has no costs")
-        check(isinstance(self.transitions_, Transitions | None), "bad transitions")
-        check(isinstance(self.forecasts_, Forecasts), "bad forecasts")
         check(self.classes_.shape == (len(self.forecasts_.by_class),), "bad classes")
         check(set(self.giveaways_.values()) <= set(range(len(self.classes_))), "bad giveaways")
         last_outcome = len(self.costs_.outcomes) - 1

@@ -5,6 +5,7 @@ from typing import Any, Protocol
 
 import numpy as np
 
+from leastcost.costs.arrays import under_outcomes
 from leastcost.errors import InputError, notify
 from leastcost.evaluation.folds import Folds
 from leastcost.learners.adapter import new_member, parts_of, seeded
@@ -54,7 +55,7 @@ class Training:
     @property
     def incurred(self) -> np.ndarray:
         """What each action would have cost in each row, as (rows, actions)."""
-        return self.costs[np.arange(len(self.y)) if len(self.costs) > 1 else 0, self.y]
+        return under_outcomes(self.costs, self.y)
 
     def learner(self, estimator: Any) -> Learner:
         """An unfitted copy of any classifier, with the policy's threads and a seed from it."""
