@@ -4,8 +4,7 @@ scikit-learn on numeric ones. Each time is a fit on two thirds of a table plus i
 from pathlib import Path
 
 import numpy as np
-import polars as pl
-from harness import best_times, data_folder, print_header, print_row
+from harness import best_times, print_header, print_row, public_table
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import MinMaxScaler
@@ -23,7 +22,7 @@ MOST_QUERIES = 20_000
 
 
 def split(path, most_queries):
-    table = pl.read_parquet(data_folder() / path)
+    table = public_table(path)
     is_query = np.arange(len(table)) % 3 == 2
     train, queries = table.filter(~is_query), table.filter(is_query)
     queries = queries.sample(min(len(queries), most_queries), seed=0)
@@ -67,8 +66,8 @@ if __name__ == "__main__":
         columns = "Table", "Training rows", "Queries", "leastcost (s)"
         print_header(*columns, "scikit-learn (s)", "Speed-up", "Target")
         for name in ["diabetes", "segment", "spambase", "waveform", "letter"]:
-            numeric(f"uci/{name}.parquet")
-        numeric("large/skin.parquet")
+            numeric(f"uci/{name}")
+        numeric("large/skin")
         print_header(*columns, "Weka (s)", "Speed-up", "Counting our reading of text", "Target")
         for name in ["credit-g", "hypothyroid", "adult"]:
-            mixed(f"uci/{name}.parquet")
+            mixed(f"uci/{name}")

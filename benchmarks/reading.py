@@ -1,5 +1,6 @@
 """Reading and typing generated CSV files, against pandas.read_csv, and how that scales."""
 
+import os
 import subprocess
 import sys
 import tempfile
@@ -49,7 +50,10 @@ def payments(n_rows):
 
 
 def against_pandas(path):
-    print_header("A million rows", "leastcost, s", "pandas, s", "Ratio", "Target")
+    pd.set_option("mode.max_threads", pl.thread_pool_size())
+    threads = f"{pl.thread_pool_size()} thread(s)"
+    names = "leastcost, s", "pandas, s", "Ratio", "Target", "polars alone, unchecked"
+    print_header(f"A million rows, {threads}", *names)
     mixed = payments(ROWS)
     dates = {"parse_dates": ["day"]}
     german = {"separator": ";", "decimal_comma": True, "date_format": "%d.%m.%Y"}
@@ -66,9 +70,15 @@ def against_pandas(path):
         ),
     ]:
         frame.write_csv(path, **writing)
-        calls = {"ours": partial(read_table, path), "pandas": partial(pd.read_csv, path, **reading)}
-        ours, theirs = best_times(calls).values()
-        print_row(name, f"{ours:.2f}", f"{theirs:.2f}", f"{theirs / ours:.1f}x", "2x")
+        bare = {"separator": writing.get("separator", ","), "decimal_comma": "decimal" in reading}
+        calls = {
+            "ours": partial(read_table, path),
+            "pandas": partial(pd.read_csv, path, **reading),
+            "polars": partial(pl.read_csv, path, null_values=writing.get("null_value"), **bare),
+        }
+        ours, theirs, floor = best_times(calls).values()
+        ratios = f"{theirs / ours:.1f}x", "2x", f"{theirs / floor:.1f}x"
+        print_row(name, f"{ours:.2f}", f"{theirs:.2f}", *ratios)
 
 
 def scaling(path):
@@ -91,5 +101,10 @@ def scaling(path):
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as folder:
-        against_pandas(Path(folder) / "table.csv")
+        if "POLARS_MAX_THREADS" in os.environ:
+            against_pandas(Path(folder) / "table.csv")
+            sys.exit()
+        for n_threads in "12":  # polars reads the setting once, so each gets a process.
+            settings = os.environ | {"POLARS_MAX_THREADS": n_threads}
+            subprocess.run([sys.executable, __file__], env=settings, check=True)
         scaling(Path(folder) / "table.csv")

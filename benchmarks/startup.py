@@ -113,6 +113,7 @@ def measure():
 
 
 if __name__ == "__main__":
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # Or each run would compile some libraries.
     compileall.compile_dir(Path(leastcost.__file__).parent, quiet=1)  # As pip does on installing.
     with tempfile.TemporaryDirectory() as folder, chdir(folder):
         os.environ["NUMBA_CACHE_DIR"] = folder

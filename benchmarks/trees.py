@@ -3,11 +3,8 @@
 Usage: python benchmarks/trees.py [c45] [bagged] [cart] [lazy]
 """
 
-import sys
-
 import numpy as np
-import polars as pl
-from harness import best_times, data_folder, print_header, print_row
+from harness import best_times, print_header, print_row, public_table, run_parts
 from sklearn.datasets import make_classification, make_friedman1
 from sklearn.ensemble import RandomForestClassifier
 from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
@@ -19,7 +16,7 @@ from leastcost.tables.table import Table
 
 
 def uci(name, n_rows=None):
-    table = pl.read_parquet(data_folder() / "uci" / f"{name}.parquet")
+    table = public_table(f"uci/{name}")
     table = table if n_rows is None else table.sample(n_rows, seed=0)
     return table.drop("y"), table["y"]
 
@@ -92,6 +89,4 @@ def lazy():
 
 
 if __name__ == "__main__":
-    for part in (c45, bagged, cart, lazy):
-        if part.__name__ in sys.argv or len(sys.argv) == 1:
-            part()
+    run_parts(c45, bagged, cart, lazy)
