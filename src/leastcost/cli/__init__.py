@@ -19,7 +19,7 @@ def main() -> int:
     signal.signal(signal.SIGINT, _stop)
     signal.signal(signal.SIGTERM, _stop)
     # Imports make many objects and little garbage: the usual threshold scans them over and over.
-    gc.set_threshold(100_000)
+    gc.set_threshold(500_000)
     from leastcost.cli.app import run
 
     status = run(sys.argv[1:])

@@ -1,7 +1,7 @@
 """Features as a matrix with no gaps, for linear models, kernel machines and networks."""
 
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 
@@ -10,6 +10,7 @@ from leastcost.modelfile import check_array, stored
 from leastcost.tables.schema import Features, Schema
 
 MOST_LEVELS = 100
+_THIN = 0.15  # The share of cells that are not zero.
 # In standard deviations. Keeps a wild value at scoring time from overflowing float32.
 _FARTHEST = 1e9
 _LARGEST = float(np.finfo(np.float64).max)
@@ -56,9 +57,14 @@ class DenseEncoding:
         return len(self.numeric) + len(self.levels) + len(self.gapped)
 
     def matrix(
-        self, features: Features, dtype: Any = np.float64, *, standardise: bool = True
+        self,
+        features: Features,
+        dtype: Any = np.float64,
+        *,
+        standardise: bool = True,
+        order: Literal["C", "F"] = "C",
     ) -> np.ndarray:
-        """A C-ordered array of shape (rows, `width`)."""
+        """An array of shape (rows, `width`). Fortran order is the quicker to make."""
         numbers = features.columns[self.numeric].T
         np.copyto(numbers, self.means, where=np.isnan(numbers))
         if standardise:
@@ -70,7 +76,7 @@ class DenseEncoding:
         for indicator, (feature, level) in zip(indicators, self.levels, strict=False):
             np.equal(features.columns[feature], level, out=indicator)
         np.isnan(features.columns[self.gapped], out=indicators[len(self.levels) :])
-        matrix = np.empty((len(features), self.width), dtype=dtype)
+        matrix = np.empty((len(features), self.width), dtype, order)
         return np.concatenate([numbers, indicators.T], axis=1, out=matrix)
 
     def names(self, schema: Schema) -> list[str]:
@@ -91,6 +97,14 @@ class DenseEncoding:
         check_array(self.levels[:, 0], np.int64, (None,), within=features)
         check_array(self.means, np.float64, self.numeric.shape, within=(-_LARGEST, _LARGEST))
         check_array(self.scales, np.float64, self.numeric.shape, within=(5e-324, _LARGEST))
+
+
+def sparse_if_thin(matrix: np.ndarray) -> Any:
+    """The matrix as scikit-learn's solvers take it quickest, which is sparse for many levels."""
+    from scipy.sparse import csr_array
+
+    sample = matrix[:: len(matrix) // 100 + 1]
+    return csr_array(matrix) if np.count_nonzero(sample) < _THIN * sample.size else matrix
 
 
 def mean_and_deviation(values: np.ndarray, weights: np.ndarray) -> tuple[float, float]:

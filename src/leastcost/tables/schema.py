@@ -16,6 +16,7 @@ from leastcost.tables.typing import as_kind, typed
 DATE_PARTS = ("day", "month", "day of month", "weekday", "hour")
 
 _MOST_UNSEEN_KEPT = 10_000
+_ROWS_TURNED = 512
 
 
 @dataclass(frozen=True)
@@ -75,7 +76,7 @@ class Schema:
         array = table.numeric_array()
         all_numbers = all(column.kind == "number" for column in self.columns)
         if array is not None and all_numbers and not self.spelling.missing:
-            return self._features(np.array(array.T, dtype=np.float64, order="C"), table)
+            return self._features(_transposed(array), table)
         columns = [
             as_kind(table.column(name), stored.kind, self.spelling)
             for name, stored in zip(table.names, self.columns, strict=True)
@@ -161,6 +162,16 @@ def _open_if_empty(column: Column) -> Column:
     if column.kind != "number" or not column.gaps.all():
         return column
     return Column(column.name, "text", np.full(len(column.values), GAP, np.int32))
+
+
+def _transposed(array: np.ndarray) -> np.ndarray:
+    """A C-ordered float64 copy. Turning a few rows at a time keeps them in the cache."""
+    if not array.flags.c_contiguous:
+        return np.array(array.T, dtype=np.float64, order="C")
+    columns = np.empty(array.shape[::-1])
+    for start in range(0, len(array), _ROWS_TURNED):
+        columns[:, start : start + _ROWS_TURNED] = array[start : start + _ROWS_TURNED].T
+    return columns
 
 
 def _encoded(column: Column, stored: ColumnType, spelling: Spelling) -> np.ndarray:

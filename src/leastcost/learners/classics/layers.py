@@ -14,7 +14,7 @@ from leastcost.modelfile import check, check_array, stored
 from leastcost.tables.schema import Features
 from leastcost.tables.targets import as_counts
 
-_ROWS_AT_ONCE = 2_048  # Few enough for a block's matrices to stay in the processor's cache.
+_ROWS_AT_ONCE = 4_096  # Few enough for a block's matrices to stay in the processor's cache.
 
 
 @stored("layers")
@@ -87,7 +87,7 @@ class DenseLearner(Learner):
     def _predict_proba(self, features: Features) -> np.ndarray:
         probabilities = np.zeros((len(features), len(self.classes_)))
         for rows in row_blocks(len(features), _ROWS_AT_ONCE):
-            matrix = self.encoding_.matrix(features.block(rows))
+            matrix = self.encoding_.matrix(features.block(rows), order="F")
             scores = self.scorer_.scores(matrix)
             probabilities[rows, self.seen_] = class_probabilities(scores.T, len(self.seen_))
         return probabilities

@@ -4,6 +4,7 @@ import numpy as np
 
 from leastcost.errors import require_number
 from leastcost.learners.classics.layers import DenseLearner, Layers
+from leastcost.learners.dense import sparse_if_thin
 from leastcost.modelfile import stored
 
 # An exact Newton step costs the square of this for each row. Conjugate gradients avoid that.
@@ -38,5 +39,5 @@ class LogisticRegression(DenseLearner):
         is_small = matrix.shape[1] * y.max() <= _MOST_EXACT_COEFFICIENTS
         solver = "newton-cholesky" if is_small else "newton-cg"
         fitted = linear_model.LogisticRegression(C=self.C, solver=solver, max_iter=1000)
-        fitted.fit(matrix, y, sample_weight=weights)
+        fitted.fit(sparse_if_thin(matrix), y, sample_weight=weights)
         return Layers.of([fitted.coef_.T], [fitted.intercept_])

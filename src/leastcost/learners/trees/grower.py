@@ -88,7 +88,7 @@ class Grower:
         # The most that one task can add to each growing array.
         n_listed = n_levels * (1 + growth.n_surrogates)
         self.margins = np.array([n_branches, n_listed, growth.n_surrogates, n_rows, n_branches + 2])
-        limits = np.array([_FIRST_CAPACITY, _FIRST_CAPACITY, _FIRST_CAPACITY, 2 * n_rows, 64])
+        limits = np.array([*[_FIRST_CAPACITY] * 3, max(2 * n_rows, 16 * _FIRST_CAPACITY), 64])
         sizes = (limits + self.margins).tolist()
         self.parts = Parts(
             np.empty(sizes[0], NODE),
