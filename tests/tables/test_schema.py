@@ -100,3 +100,21 @@ def test_carried_columns_are_untouched(frame):
 def test_an_amount_or_identifier_is_no_target(y, message):
     with pytest.raises(InputError, match=f"column 'loan'.*{message}"):
         encode_classes(pd.Series(y, name="loan"))
+
+
+@pytest.mark.parametrize("order", "CF")
+def test_a_long_array_is_encoded_whole(order):
+    array = np.arange(3900, dtype=np.int32).reshape(1300, 3).copy(order)
+    columns = Schema.learn(Table(array)).columns
+    assert columns.flags.c_contiguous
+    assert columns.dtype == np.float64
+    assert (columns == array.T).all()
+
+
+def test_looking_up_categories_leaves_nothing_on_the_stored_type(frame, learned):
+    for _ in range(2):
+        encoded = learned.schema.encode(
+            Table(frame(TRAINING | {"plan": ["GOLD", "gold", "Basic"]}))
+        )
+        assert encoded.columns[1].tolist() == [1, 1, 0]
+    assert vars(learned.schema.columns[1]).keys() == {"name", "kind", "levels"}

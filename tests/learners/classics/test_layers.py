@@ -81,3 +81,14 @@ def test_an_interruption_that_scikit_learn_swallows_still_stops_the_network(monk
     monkeypatch.setattr("sklearn.neural_network._multilayer_perceptron.gen_batches", interrupt)
     with pytest.raises(KeyboardInterrupt):
         NeuralNetwork().fit(*blobs(2))
+
+
+def test_logistic_regression_on_many_levels_reaches_the_exact_optimum():
+    rng = np.random.default_rng(0)
+    levels, amounts = rng.integers(90, size=2000), rng.normal(size=2000)
+    X = {"shop": [f"shop {level}" for level in levels], "amount": amounts}
+    y = rng.normal(size=90)[levels] + amounts + rng.logistic(size=2000) > 0
+    matrix = np.c_[(amounts - amounts.mean()) / amounts.std(), np.eye(90)[levels]]
+    exact = linear_model.LogisticRegression(solver="newton-cholesky", tol=1e-10).fit(matrix, y)
+    found = LogisticRegression().fit(X, y).predict_proba(X)
+    assert np.abs(found - exact.predict_proba(matrix)).max() < 0.005
