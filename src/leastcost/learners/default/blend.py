@@ -18,7 +18,7 @@ from leastcost.modelfile import stored
 from leastcost.tables.schema import Features
 
 # Past these sizes a member adds less than its time is worth.
-_MOST_ROWS_FOR_KERNEL = 3_000
+_MOST_ROWS_FOR_KERNEL = 1_500
 _MOST_ROWS_FOR_FOREST = 100_000
 _MOST_ROWS_FOR_ALL_FOLDS = 100_000
 _ROWS_PER_BLOCK = 8192

@@ -1,7 +1,7 @@
 """Boosting on any of the engine's losses, with early stopping.
 
-One booster grows for each fold. They advance together, stop at the round with the least held-out
-loss, and are averaged. That wastes no rows, and gives out-of-fold scores for free.
+One booster grows for each fold, beside any that train on every row. They advance together, and
+stop at the round with the least held-out loss, which gives out-of-fold scores for free.
 """
 
 from collections.abc import Sequence
@@ -25,7 +25,7 @@ from leastcost.tables.schema import Features
 _ROWS_PER_BLOCK = 2048
 _ROUNDS_PER_STEP = 10
 _LEAST_PATIENCE = 30
-_LEAST_PROGRESS = 2e-4  # of the starting loss, below which more rounds are not worth their time
+_LEAST_PROGRESS = 6e-4  # of the starting loss, below which more rounds are not worth their time
 
 
 class Problem(NamedTuple):
@@ -138,11 +138,8 @@ def fit_boosted_trees(
         return np.array([stage.loss for stage in stages]), stages
 
     choice = Choice(*advance(0))
-    enough, landmark, landmark_round = (
-        _LEAST_PROGRESS * abs(choice.least_loss),
-        choice.least_loss,
-        0,
-    )
+    enough = _LEAST_PROGRESS * abs(choice.least_loss)
+    landmark, landmark_round = choice.least_loss, 0
     with progress.task("Boosting") as count:
         for rounds in row_blocks(max_rounds, _ROUNDS_PER_STEP):
             choice.offer(*advance(rounds.stop - rounds.start))

@@ -15,13 +15,13 @@ from leastcost.evaluation.folds import Folds
 from leastcost.learners.base import Learner, Model, Regressor
 from leastcost.learners.default.binning import Binning
 from leastcost.learners.default.boosted_trees import BoostedTrees, Problem, fit_boosted_trees
+from leastcost.learners.default.fold_models import LARGE_TABLE
 from leastcost.learners.default.level_means import class_targets, ordered_blocks
 from leastcost.learners.scores import class_probabilities, n_scores
 from leastcost.modelfile import check, check_array, stored
 from leastcost.tables.schema import Features
 
 _SMALL_TABLE = 10_000
-_LARGE_TABLE = 50_000
 
 
 def usual_rate(n_rows: int, n_outputs: int) -> float:
@@ -76,7 +76,7 @@ class Booster(Model):
         """Set `trees_`, and return the out-of-fold scores as (rows, outputs)."""
         n_rows, rng = len(features), self._rng()
         require_number("n_estimators", self.n_estimators, 1, whole=True)
-        n_bins = _given(self.max_bins, 63 if n_rows < _LARGE_TABLE else 127)
+        n_bins = _given(self.max_bins, 63 if n_rows < LARGE_TABLE else 127)
         require_number("max_bins", n_bins, 3, MAX_BINS, whole=True)
         rules = self._rules(loss, *problem.targets.shape)
         blocks = ordered_blocks(n_rows, folds, rng)
@@ -91,7 +91,7 @@ class Booster(Model):
     def _rules(self, loss: int, n_outputs: int, n_rows: int) -> BoostRules:
         # Large tables bear deeper trees, and a smaller share of their rows is enough to split on.
         size = max(n_rows / _SMALL_TABLE, 1)
-        depth = _given(self.max_depth, 6 if n_rows < 2 * _LARGE_TABLE else MAX_DEPTH)
+        depth = _given(self.max_depth, 6 if n_rows < 2 * LARGE_TABLE else MAX_DEPTH)
         rate = _given(self.learning_rate, usual_rate(n_rows, n_outputs))
         ridge = _given(self.l2_regularization, min(0.2 * size, 5))
         rows = _given(self.subsample, max(0.25 / size**0.25, 0.1))
@@ -108,7 +108,7 @@ class Booster(Model):
         require_choice("early_stopping", self.early_stopping, [True, False])
         if not self.early_stopping:
             return Folds([])
-        if len(strata) < _LARGE_TABLE:
+        if len(strata) < LARGE_TABLE:
             return Folds.make(strata, self._rng(), 6)
         return Folds(Folds.make(strata, self._rng(), 10).splits[:2])
 
@@ -122,7 +122,7 @@ class GradientBoosting(Booster, Learner):
     Parameters
     ----------
     n_estimators : the most rounds. With `early_stopping`, one booster grows for each of several
-        folds until their held-out loss stops falling, and they are averaged.
+        folds until their held-out loss stops falling, beside two on all rows that are averaged.
     learning_rate : the share of each Newton step taken. By default it grows with the table.
     max_depth : the number of questions in each tree, up to 8. By default 6, or 8 on large tables.
     l2_regularization : the ridge on leaf values. By default it grows with the table.

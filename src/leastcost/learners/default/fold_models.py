@@ -1,4 +1,4 @@
-"""Learners that train one model for each fold, and keep their average instead of refitting."""
+"""Learners that train one model for each fold, side by side with those that they keep."""
 
 from collections.abc import Sequence
 from typing import Generic, TypeVar
@@ -6,6 +6,8 @@ from typing import Generic, TypeVar
 import numpy as np
 
 from leastcost.evaluation.folds import Folds, Split
+
+LARGE_TABLE = 50_000
 
 Fitted = TypeVar("Fitted")
 
@@ -36,15 +38,17 @@ def _elsewhere(losses: np.ndarray) -> np.ndarray:
     return losses.sum() - losses if np.count_nonzero(losses) > 1 else losses
 
 
-def splits_to_train(folds: Folds, n_rows: int) -> tuple[list[Split], slice]:
+def splits_to_train(folds: Folds, n_rows: int, n_final: int = 2) -> tuple[list[Split], slice]:
     """The splits to train a model for, and which of those models to average in the end.
 
-    Going forward in time no fold trains on the latest rows, which matter most. Then one more
-    model trains on every row, beside the others, and is kept alone.
+    Beside the folds' models, `n_final` more train on every row, and those are kept. On a large
+    table the rows that a fold lacks matter too little for that, so the folds' own models serve,
+    unless some rows are in none of them, as the latest are not when folds go forward in time.
     """
     trained = np.zeros(n_rows, dtype=bool)
     for train, _ in folds.splits:
         trained[train] = True
-    if trained.all():
+    if n_rows >= LARGE_TABLE and trained.all():
         return folds.splits, slice(None)
-    return [*folds.splits, (np.arange(n_rows), np.arange(0))], slice(-1, None)
+    every_row = [(np.arange(n_rows), np.arange(0))] * (n_final if folds.splits else 1)
+    return [*folds.splits, *every_row], slice(len(folds.splits), None)

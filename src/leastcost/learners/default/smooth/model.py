@@ -1,4 +1,4 @@
-"""A logistic model on an expansion of the columns, averaged over folds."""
+"""A logistic model on an expansion of the columns, with its settings chosen out of fold."""
 
 from collections.abc import Sequence
 from typing import Any, Literal
@@ -51,7 +51,7 @@ class SmoothModel(TwoStageLearner):
         self, features: Features, y: np.ndarray, weights: np.ndarray, folds: Folds
     ) -> np.ndarray:
         rng, n_classes = self._rng(), len(self.classes_)
-        splits, kept = splits_to_train(folds, len(y))
+        splits, kept = splits_to_train(folds, len(y), 2 if self.kind == "network" else 1)
         rows, sample = FoldRows.sampled(y, weights, n_classes, splits, _MOST_ROWS, rng)
         self.inputs_, matrix = SmoothInputs.fit(features.take(sample))
         with one_blas_thread():

@@ -19,7 +19,7 @@ _RATE = 0.03
 _WEIGHT_DECAY = 0.05
 _GATE_PENALTY = 30.0
 _MOST_STEPS = 2000
-_PATIENCE = 5
+_PATIENCE = 4
 _ROWS_TO_STOP_ON = 4000
 
 
@@ -87,7 +87,7 @@ def fit_networks(matrix: np.ndarray, rows: FoldRows, rng: np.random.Generator) -
         # Averaging recent weights does the work of a decaying rate, whenever training stops.
         averaged.flat[:] += min(6 / step, 1) * (layers.flat - averaged.flat)
         if step % steps_per_look == 0:
-            to_beat = 0.999 * choice.least_loss
+            to_beat = 0.996 * choice.least_loss
             choice.offer(*judged())
             looks_without_gain = 0 if choice.least_loss < to_beat else looks_without_gain + 1
             if looks_without_gain == _PATIENCE or deadline.has_passed():
