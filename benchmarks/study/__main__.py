@@ -11,7 +11,7 @@ from benchmarks.study.page import publish
 from benchmarks.study.trials import table_names
 from leastcost.errors import Notice
 from leastcost.tables.files.atomic import replacing
-from leastcost.workflows.workers import workers_for
+from leastcost.workflows.large.workers import workers_for
 
 
 def arguments():

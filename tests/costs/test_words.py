@@ -6,7 +6,8 @@ from hypothesis.extra.numpy import arrays
 
 from leastcost import Costs
 from leastcost.costs.rivalry import cheapest_ranges, standing, sure_from
-from leastcost.costs.words import choice_sentences, cost_sentences, money, percent, pointless
+from leastcost.costs.sentences import choice_sentences, cost_sentences, pointless
+from leastcost.costs.words import money, percent
 
 FRAUD = Costs(
     do={

@@ -29,14 +29,8 @@ def payments():
 
 
 @pytest.fixture(scope="session")
-def costs():
-    return lc.Costs(
-        do={
-            "approve": {"legit": 0, "fraud": "amount + 15"},
-            "review": 4,
-            "block": {"legit": "0.2 * amount + 10", "fraud": 0},
-        }
-    )
+def costs(payment_costs):
+    return payment_costs
 
 
 @pytest.fixture(scope="session")

@@ -5,18 +5,7 @@ import pytest
 import leastcost as lc
 from leastcost.learners.default import shards
 from leastcost.tables.files import pieces
-from leastcost.workflows import batches, sampling
-
-
-@pytest.fixture(scope="session")
-def payment_costs():
-    return lc.Costs(
-        do={
-            "approve": {"legit": 0, "fraud": "amount + 15"},
-            "review": 4,
-            "block": {"legit": "0.2 * amount + 10", "fraud": 0},
-        }
-    )
+from leastcost.workflows.large import batches, sampling
 
 
 @pytest.fixture(scope="session")

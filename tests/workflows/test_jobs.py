@@ -7,7 +7,7 @@ import pytest
 import leastcost as lc
 from leastcost import workflows
 from leastcost.modelfile import write_model
-from leastcost.workflows.inputs import read_history
+from leastcost.workflows.history import read_history
 
 COSTS = lc.Costs.binary(positive=1, negative=0, fp=1, fn="stake")
 
@@ -60,3 +60,9 @@ def test_a_file_without_a_fitted_model_is_refused(tmp_path, content):
     write_model(content, tmp_path / "m.model")
     with pytest.raises(lc.InputError, match="no fitted model"):
         lc.load(tmp_path / "m.model")
+
+
+def test_a_numeric_fit_passes_over_a_fold_whose_past_has_no_weight():
+    past = cases(120, 0).assign(day=np.arange(120), weight=np.repeat([0, 1], 60))
+    fitted = workflows.fit(past, target="stake", time="day", weight="weight", method="boosting")
+    assert 0 < fitted.errors.mean_absolute < 8

@@ -6,10 +6,10 @@ from leastcost.cli import wording
 from leastcost.cli.printing import print_table, say
 from leastcost.costs.words import cell_text, confidence, counted, in_unit, money, quoted, with_unit
 from leastcost.policies.explaining.other_costs import CostRange
-from leastcost.workflows.breakdowns import Part
-from leastcost.workflows.evaluating import Evaluation
+from leastcost.workflows.evaluating.breakdowns import Part
+from leastcost.workflows.evaluating.evaluation import Evaluation
+from leastcost.workflows.evaluating.sensitivity import WhatIf
 from leastcost.workflows.numeric import NumericEvaluation
-from leastcost.workflows.sensitivity import WhatIf
 
 _WIDEST_TABLE = 6
 _LONGEST_TABLE = 12

@@ -49,6 +49,21 @@ class WinTieLoss:
         return f"{self.wins}-{self.ties}-{self.losses}"
 
 
+@dataclass(frozen=True)
+class Record:
+    """The first method's record against the second: in every trial, and table by table.
+
+    A table goes to the method with more wins on it. Trials on one table share their rows, so
+    `p_value` is the sign test on the tables alone.
+    """
+
+    first: str
+    second: str
+    trials: WinTieLoss
+    tables: WinTieLoss
+    p_value: float
+
+
 def corrected_t_test(differences: Any, test_to_train: float) -> TTest:
     """Nadeau and Bengio's (2003) test on paired differences, one for each split.
 

@@ -3,11 +3,10 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import NamedTuple
 
 from leastcost.costs.words import in_unit, quoted
 from leastcost.evaluation.estimates import Interval, Verdict
-from leastcost.evaluation.significance import WinTieLoss
+from leastcost.evaluation.significance import Record, WinTieLoss
 from leastcost.report import charts
 from leastcost.report.headline import Headline
 from leastcost.report.page import Report
@@ -24,16 +23,6 @@ class Ranked:
     gap_interval: Interval | None
     p_value: float | None
     is_beaten: bool
-
-
-class Match(NamedTuple):
-    """The first method's record against the second, in trials and table by table."""
-
-    first: str
-    second: str
-    trials: WinTieLoss
-    tables: WinTieLoss
-    p_value: float
 
 
 def comparison_report(
@@ -82,7 +71,7 @@ def comparison_report(
     return Report("comparison.html", summary | {"facts": facts, "caveats": caveats}, drawn)
 
 
-def tally_report(matches: Sequence[Match], facts: dict[str, str], caveats: list[str]) -> Report:
+def tally_report(matches: Sequence[Record], facts: dict[str, str], caveats: list[str]) -> Report:
     """The records of methods over many trials, with the most successful method first."""
     totals: dict[str, WinTieLoss] = defaultdict(lambda: WinTieLoss(0, 0, 0))
     for match in matches:

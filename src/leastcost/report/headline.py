@@ -4,7 +4,8 @@ from dataclasses import dataclass
 from typing import Any
 
 from leastcost.costs import Costs
-from leastcost.costs.words import cell_text, cost_sentences, with_unit
+from leastcost.costs.sentences import cost_sentences
+from leastcost.costs.words import cell_text, with_unit
 from leastcost.evaluation.estimates import Interval, Verdict
 
 _MOST_CELLS_SPELT = 24

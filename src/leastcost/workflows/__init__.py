@@ -10,7 +10,7 @@ if TYPE_CHECKING:
     from leastcost.workflows.deciding import decide as decide
     from leastcost.workflows.demonstrating import demo as demo
     from leastcost.workflows.demonstrating import write_demo_files as write_demo_files
-    from leastcost.workflows.evaluating import evaluate as evaluate
+    from leastcost.workflows.evaluating.evaluation import evaluate as evaluate
     from leastcost.workflows.fitting import fit as fit
     from leastcost.workflows.loading import load as load
     from leastcost.workflows.methods import build_model as build_model
@@ -24,7 +24,7 @@ __getattr__, __dir__, __all__ = on_first_use(
         "comparing": ["compare", "compare_many"],
         "deciding": ["decide"],
         "demonstrating": ["demo", "write_demo_files"],
-        "evaluating": ["evaluate"],
+        "evaluating.evaluation": ["evaluate"],
         "fitting": ["fit"],
         "loading": ["load"],
         "methods": ["build_model"],

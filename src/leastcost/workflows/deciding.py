@@ -10,7 +10,6 @@ import numpy as np
 import polars as pl
 
 from leastcost.costs import Costs
-from leastcost.costs.words import counted, joined, money, quoted
 from leastcost.decisions.base_rates import asks_for_estimate
 from leastcost.decisions.limits import group_labels
 from leastcost.decisions.result import Decisions
@@ -24,40 +23,13 @@ from leastcost.tables.files.joining import stacked
 from leastcost.tables.files.writing import Encoded, encoded, output_format, write_batches
 from leastcost.tables.labels import label_text
 from leastcost.tables.table import Table
-from leastcost.workflows.batches import Batches
 from leastcost.workflows.inputs import PathLike, Rows, as_costs, files_in, paths_among
+from leastcost.workflows.large.batches import Batches
+from leastcost.workflows.large.rationing import Ranking
+from leastcost.workflows.large.workers import workers_for
+from leastcost.workflows.limits import LimitUse, limit_uses, names_in
 from leastcost.workflows.loading import as_model, as_policy, origin_of, predicts_numbers
 from leastcost.workflows.numeric import refuse_for_numbers
-from leastcost.workflows.rationing import Ranking
-from leastcost.workflows.workers import workers_for
-
-
-@dataclass(frozen=True)
-class LimitUse:
-    """How one action's limit was met, over all the `groups` of the columns in `per`.
-
-    `full` groups used every slot. `slot_worth` is what one more slot in a group would save in
-    expected cost, on average over the groups; it is None for a method that ranks without money.
-    """
-
-    action: str
-    capacity: int
-    used: int
-    groups: int
-    full: int
-    slot_worth: float | None
-    per: list[str]
-
-    def sentence(self, unit: str) -> str:
-        use = f"{quoted(self.action)} used {self.used:,} of its {counted(self.capacity, 'slot')}"
-        if self.per:
-            groups = f"{counted(self.groups, 'value')} of {joined(map(quoted, self.per))}"
-            use += f", and was full for {self.full:,} of {groups}"
-        if self.slot_worth is None:
-            return f"{use}."
-        slot = "On average, one more slot" if self.per else "One more slot"
-        worth = money(self.slot_worth, unit) if self.slot_worth else "nothing"
-        return f"{use}. {slot} would save {worth}."
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -143,28 +115,6 @@ def with_roles(sequences: Sequences | None, roles: Mapping[str, str]) -> Sequenc
     by = roles.get("group") if sequences.by is None else sequences.by
     order = roles.get("time") if sequences.order is None else sequences.order
     return replace(sequences, by=by, order=order)
-
-
-def names_in(per: str | Sequence[str] | None) -> list[str]:
-    return [per] if isinstance(per, str) else list(per or ())
-
-
-def limit_uses(decisions: Decisions, per: list[str]) -> list[LimitUse]:
-    if (plan := decisions.allocation) is None:
-        return []
-    worth = None if plan.slot_worth is None else plan.slot_worth.mean(axis=0).tolist()
-    return [
-        LimitUse(
-            action=label_text(decisions.costs.actions[action]),
-            capacity=sum(plan.capacity[:, action].tolist()),
-            used=int(plan.used[:, action].sum()),
-            groups=len(plan.used),
-            full=int((plan.used[:, action] == plan.capacity[:, action]).sum()),
-            slot_worth=worth and worth[action],
-            per=per,
-        )
-        for action in plan.limited
-    ]
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,7 @@ from leastcost.errors import InputError
 from leastcost.report import Report, check_report_path
 from leastcost.tables.files.writing import write_table
 from leastcost.workflows.demo_tables import Problem, payments, tumours
-from leastcost.workflows.evaluating import Evaluation, evaluate
+from leastcost.workflows.evaluating.evaluation import Evaluation, evaluate
 from leastcost.workflows.fitting import fit
 from leastcost.workflows.inputs import PathLike
 from leastcost.workflows.showing import ModelSummary, show_costs

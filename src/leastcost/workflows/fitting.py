@@ -8,22 +8,16 @@ from leastcost.costs import Costs
 from leastcost.errors import InputError
 from leastcost.policies.explaining.fingerprint import Digest, Fingerprint, group_hashes
 from leastcost.tables.files.atomic import check_output
-from leastcost.workflows.batches import Batches
-from leastcost.workflows.inputs import (
-    History,
-    PathLike,
-    clock_readings,
-    files_in,
-    paths_among,
-    read_history,
-)
+from leastcost.workflows.history import History, read_history
+from leastcost.workflows.inputs import PathLike, clock_readings, files_in, paths_among
+from leastcost.workflows.large.batches import Batches
+from leastcost.workflows.large.population import Population
+from leastcost.workflows.large.sampling import Keys, sample_of
+from leastcost.workflows.large.workers import workers_for
 from leastcost.workflows.loading import Origin
 from leastcost.workflows.methods import build_model, find_method
 from leastcost.workflows.numeric import fit_numbers, refuse_for_numbers
-from leastcost.workflows.population import Population
-from leastcost.workflows.sampling import Keys, sample_of
 from leastcost.workflows.showing import ModelSummary, summary_of
-from leastcost.workflows.workers import workers_for
 
 _DEFAULT = "auto"
 

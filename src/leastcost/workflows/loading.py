@@ -37,8 +37,6 @@ class Origin:
         from leastcost.policies.explaining.fingerprint import Fingerprint
 
         check(isinstance(self.groups, Fingerprint | None), "bad origin")
-        names = [*self.roles.values(), *(self.declared or ())]
-        check(all(isinstance(name, str) for name in names), "bad origin")
 
 
 def load(path: PathLike, *, trust: bool = False) -> Any:

@@ -2,7 +2,7 @@
 
 A method is written `NAME` or `NAME:parameter=value,parameter=value`. A parameter that takes a
 learner takes a method's name, and several are joined by `+`. That learner's own parameters follow
-scikit-learn's spelling: `bagging:estimator=c45,estimator__prune=false`.
+scikit-learn's spelling: `bagging:estimator=c45,estimator__pruning=none`.
 """
 
 import inspect

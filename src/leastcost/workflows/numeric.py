@@ -6,21 +6,20 @@ from functools import partial
 from typing import Any
 
 import numpy as np
-from sklearn.base import clone
 
-from leastcost.engine.threads import parallel_map
 from leastcost.errors import InputError
-from leastcost.evaluation.folds import Folds, Split
+from leastcost.evaluation.folds import Folds
 from leastcost.evaluation.numeric import NumericErrors, numeric_errors
 from leastcost.learners.base import Regressor
 from leastcost.modelfile import check, stored
 from leastcost.policies.explaining.fingerprint import Fingerprint, row_hashes
 from leastcost.policies.preparing.columns import assign_roles
-from leastcost.tables.schema import Features, Schema
+from leastcost.tables.schema import Schema
 from leastcost.tables.targets import numbers_of, row_weights
-from leastcost.workflows.batches import Batches
-from leastcost.workflows.inputs import History, Rows
-from leastcost.workflows.trial import training_caveats
+from leastcost.workflows.history import History
+from leastcost.workflows.inputs import Rows
+from leastcost.workflows.large.batches import Batches
+from leastcost.workflows.verdicts import training_caveats
 
 stored("numeric-errors")(NumericErrors)
 
@@ -37,9 +36,6 @@ class NumericSummary:
     fingerprint: Fingerprint
 
     def check_loaded(self) -> None:
-        names = [*self.left_out.values(), *self.identifiers]
-        check(all(isinstance(name, str) for name in names), "bad numeric summary")
-        check(isinstance(self.fingerprint, Fingerprint), "bad numeric summary")
         figures = vars(self.errors).values() if self.errors is not None else ()
         check(all(isinstance(figure, float) for figure in figures), "bad numeric summary")
 
@@ -62,7 +58,7 @@ def fit_numbers(model: Regressor, past: History, keep: Sequence[str], seed: int)
     weights = row_weights(past.weights, len(y))
     rng = np.random.default_rng(seed)
     folds = Folds.make(_no_classes(y), rng, groups=past.groups, time=past.time)
-    held_out = _held_out(model, features, y, weights, folds)
+    held_out = model.held_out(features, y, weights, folds)
     tested = ~np.isnan(held_out) & (weights > 0)
     errors = None
     if tested.any():
@@ -105,20 +101,6 @@ def refuse_for_numbers(**options: Any) -> None:
         if value:
             option = name.replace("_", "-")
             raise InputError(f"--{option} is for outcomes, and the target is a number. Drop it.")
-
-
-def _held_out(
-    model: Regressor, features: Features, y: np.ndarray, weights: np.ndarray, folds: Folds
-) -> np.ndarray:
-    def predict_fold(split: Split) -> np.ndarray:
-        train, test = split
-        fitted = clone(model).fit_encoded(features.take(train), y[train], weights[train])
-        return fitted.predict(features.take(test))
-
-    n_jobs = getattr(model, "n_jobs", 1)
-    return folds.gathered(
-        parallel_map(predict_fold, folds.splits, n_jobs, "Fitting folds"), y.shape
-    )
 
 
 def _no_classes(rows: Any) -> np.ndarray:

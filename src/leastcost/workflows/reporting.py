@@ -5,17 +5,17 @@ from typing import Any
 
 import numpy as np
 
-from leastcost.costs.words import counted, joined, money, percent, quoted, some_of
+from leastcost.costs.words import confidence, counted, joined, money, percent, quoted, some_of
 from leastcost.evaluation.estimates import Difference, Interval
 from leastcost.report import Report
-from leastcost.report.comparison_page import Match, Ranked, comparison_report, tally_report
+from leastcost.report.comparison_page import Ranked, comparison_report, tally_report
 from leastcost.report.evaluation_page import Findings, evaluation_report
 from leastcost.report.evidence import Evidence
 from leastcost.report.headline import Headline, Option
 from leastcost.workflows.comparing.results import Comparison, Tally
-from leastcost.workflows.evaluating import Evaluation
+from leastcost.workflows.evaluating.evaluation import Evaluation
+from leastcost.workflows.evaluating.trial import Trial
 from leastcost.workflows.loading import origin_of
-from leastcost.workflows.trial import Trial
 
 _BEST_CONSTANT = "The best constant action"
 
@@ -160,12 +160,11 @@ def of_tally(tally: Tally) -> Report:
         "Trials": tally.heading,
         "Tables": some_of([f"{name} ({counted(c.rows, 'row')})" for name, c in tables]),
         "Split": joined(dict.fromkeys(first.protocol for first in firsts)),
-        "Confidence": f"{tally.level * 100:g}%",
+        "Confidence": confidence(tally.level),
     }
     shared = "Trials on one table share their rows, so they are not independent evidence."
     trials = sum(vars(tally.records[0].trials).values())
-    matches = [Match(**vars(record)) for record in tally.records]
-    return tally_report(matches, facts, [shared] if trials > len(tally.tables) else [])
+    return tally_report(tally.records, facts, [shared] if trials > len(tally.tables) else [])
 
 
 def _saving(result: Evaluation) -> Interval:
@@ -183,6 +182,6 @@ def _rates(amounts: Mapping[Any, float]) -> str:
 
 def _on_ranges(level: float) -> dict[str, str]:
     return {
-        "Likely ranges": f"{level * 100:g}% intervals, which allow for a dear error that happened "
-        "not to occur. They hold while new cases are like these, and the costs are right"
+        "Likely ranges": f"{confidence(level)} intervals, which allow for a dear error that "
+        "happened not to occur. They hold while new cases are like these, and the costs are right"
     }

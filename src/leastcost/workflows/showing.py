@@ -6,11 +6,12 @@ from pathlib import Path
 from typing import Any
 
 from leastcost.costs import Costs
-from leastcost.costs.words import choice_sentences, cost_sentences, pointless, typical_costs
+from leastcost.costs.sentences import choice_sentences, cost_sentences, pointless, typical_costs
 from leastcost.errors import InputError
 from leastcost.tables.files.atomic import check_output
 from leastcost.tables.labels import label_text
-from leastcost.workflows.inputs import PathLike, paths_among, read_rows
+from leastcost.workflows.history import read_rows
+from leastcost.workflows.inputs import PathLike, paths_among
 from leastcost.workflows.loading import as_model, origin_of
 from leastcost.workflows.verdicts import Judgement
 

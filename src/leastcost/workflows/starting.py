@@ -12,7 +12,8 @@ from leastcost.errors import InputError, listing
 from leastcost.tables.files.atomic import check_output
 from leastcost.tables.labels import folded, label_text
 from leastcost.tables.targets import encode_classes
-from leastcost.workflows.inputs import PathLike, paths_among, read_rows
+from leastcost.workflows.history import read_rows
+from leastcost.workflows.inputs import PathLike, paths_among
 
 
 @dataclass(frozen=True)

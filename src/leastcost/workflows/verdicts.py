@@ -94,3 +94,17 @@ class Judgement:
         if self.baseline_cost <= 0 or self.cost < 0:  # A share of a profit would mislead.
             return f"{amount} per case"
         return f"{amount} per case ({percent(size / self.baseline_cost)})"
+
+
+def training_caveats(share: float) -> list[str]:
+    if not share:
+        return []
+    which = (
+        "These are the rows"
+        if share == 1
+        else f"About {percent(round(share, 2))} of these are rows"
+    )
+    return [
+        f"{which} that the model was trained on, so the figures flatter it. "
+        "Evaluate on rows that it has not seen."
+    ]

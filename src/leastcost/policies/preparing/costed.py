@@ -9,7 +9,7 @@ from sklearn.base import ClassifierMixin
 
 from leastcost.costs import Costs
 from leastcost.costs.costs import require_costs
-from leastcost.costs.words import pointless
+from leastcost.costs.sentences import pointless
 from leastcost.decisions.base_rates import observed_rates, rates_of, reweighted
 from leastcost.decisions.sequences import in_order
 from leastcost.decisions.transitions import Transitions

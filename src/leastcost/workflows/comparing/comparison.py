@@ -30,9 +30,10 @@ from leastcost.tables.targets import numbers_of, row_weights
 from leastcost.workflows.comparing.ranking import Judge, Result
 from leastcost.workflows.comparing.results import Comparison
 from leastcost.workflows.comparing.trials import Runner, each_warning_once
-from leastcost.workflows.inputs import History, PathLike, read_history
+from leastcost.workflows.history import History, read_history
+from leastcost.workflows.inputs import PathLike
+from leastcost.workflows.large.workers import workers_for
 from leastcost.workflows.methods import build_model
-from leastcost.workflows.workers import workers_for
 
 Methods = Sequence[Any] | Mapping[str, Any]
 

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from leastcost.costs import Costs
+from leastcost.costs.arrays import of_rows
 from leastcost.evaluation.charges import Actions
 from leastcost.evaluation.estimates import Difference, Interval, Verdict
 from leastcost.evaluation.folds import Split
@@ -170,7 +171,7 @@ class Judge:
     def _arrays(self, rows: np.ndarray, groups: np.ndarray | None) -> dict[str, Any]:
         assert self.cases is not None
         return {
-            "costs": self.cases.costs[rows] if len(self.cases.costs) > 1 else self.cases.costs,
+            "costs": of_rows(self.cases.costs, rows),
             "outcomes": self.cases.outcomes[rows],
             "weights": self.weights[rows],
             "groups": None if groups is None else groups[rows],

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from typing import Any, Literal
 
 from leastcost.costs.words import counted, joined, money, quoted
-from leastcost.evaluation.significance import WinTieLoss
+from leastcost.evaluation.significance import Record
 from leastcost.report import Report
 from leastcost.workflows.comparing.ranking import Judge, Pair, Result
 
@@ -101,21 +101,6 @@ class Comparison:
 
     def _repr_html_(self) -> str:
         return self.report()._repr_html_()
-
-
-@dataclass(frozen=True)
-class Record:
-    """The first method's record against the second: in every trial, and table by table.
-
-    A table goes to the method with more wins on it. Trials on one table share their rows, so
-    `p_value` is the sign test on the tables alone.
-    """
-
-    first: str
-    second: str
-    trials: WinTieLoss
-    tables: WinTieLoss
-    p_value: float
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ from typing import Any
 from leastcost.costs import Costs
 from leastcost.errors import InputError, require_choice
 from leastcost.evaluation.estimates import Verdict
-from leastcost.evaluation.significance import WinTieLoss, sign_test
+from leastcost.evaluation.significance import Record, WinTieLoss, sign_test
 from leastcost.tables.targets import complete_column
 from leastcost.workflows.comparing.comparison import (
     Methods,
@@ -16,9 +16,10 @@ from leastcost.workflows.comparing.comparison import (
     comparisons,
     named_methods,
 )
-from leastcost.workflows.comparing.results import TESTS, Comparison, Record, Tally
+from leastcost.workflows.comparing.results import TESTS, Comparison, Tally
 from leastcost.workflows.comparing.trials import each_warning_once
-from leastcost.workflows.inputs import History, PathLike, as_costs, is_path
+from leastcost.workflows.history import History
+from leastcost.workflows.inputs import PathLike, as_costs, is_path
 
 Matrices = Sequence[Costs | PathLike] | Callable[[Any], Sequence[Costs]]
 

@@ -17,8 +17,8 @@ from leastcost.errors import Notice, kind_of, notices_held
 from leastcost.evaluation.folds import Split
 from leastcost.policies import Decider
 from leastcost.tables.table import Table
-from leastcost.workflows.inputs import History
-from leastcost.workflows.workers import Workers
+from leastcost.workflows.history import History
+from leastcost.workflows.large.workers import Workers
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from leastcost.decisions.result import Decisions
 from leastcost.policies.explaining.other_costs import CostRange, cost_ranges, what_if
 from leastcost.tables.labels import label_text
-from leastcost.workflows.trial import Trial
+from leastcost.workflows.evaluating.trial import Trial
 
 
 @dataclass(frozen=True)

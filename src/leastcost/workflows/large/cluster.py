@@ -21,7 +21,7 @@ from leastcost import progress
 from leastcost.engine.threads import one_blas_thread, one_thread
 from leastcost.errors import InputError, notices_held, notify
 from leastcost.version import __version__
-from leastcost.workflows.workers import Step
+from leastcost.workflows.large.workers import Step
 
 SECONDS_TO_CONNECT = 5
 

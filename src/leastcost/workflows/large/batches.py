@@ -28,7 +28,7 @@ from leastcost.tables.files.options import Options
 from leastcost.tables.files.reading import Request, Untyped
 from leastcost.tables.table import Table
 from leastcost.workflows.inputs import Rows, is_path
-from leastcost.workflows.workers import Step, Threads, Workers, is_dask_frame
+from leastcost.workflows.large.workers import Step, Threads, Workers, is_dask_frame
 
 # Takes a batch's rows, and then its own one of any extra arguments.
 Job = Callable[..., Any]

@@ -12,7 +12,7 @@ from leastcost.decisions.result import Decisions
 from leastcost.tables.column import Column
 from leastcost.tables.files.joining import joined_labels
 from leastcost.tables.table import Table
-from leastcost.workflows.workers import Spool
+from leastcost.workflows.large.workers import Spool
 
 
 class Ranking:

@@ -25,8 +25,8 @@ from leastcost.tables.labels import UNMATCHED, match_labels
 from leastcost.tables.table import Table
 from leastcost.tables.targets import MAX_CLASSES, some_row_weights
 from leastcost.tables.typing import typed
-from leastcost.workflows.batches import Batches
 from leastcost.workflows.inputs import Rows
+from leastcost.workflows.large.batches import Batches
 
 SAMPLE_ROWS = 80_000
 

@@ -14,7 +14,7 @@ from polars.testing import assert_frame_equal
 import leastcost as lc
 from leastcost.errors import InputError
 from leastcost.tables.files import pieces
-from leastcost.workflows.batches import Batches
+from leastcost.workflows.large.batches import Batches
 
 N = 400
 

@@ -139,7 +139,7 @@ def workers_for(scheduler: Any, n_jobs: int | None = None, data: Any = None) -> 
         yield Threads(n_jobs)
         return
     try:
-        from leastcost.workflows.cluster import connected
+        from leastcost.workflows.large.cluster import connected
     except ImportError:
         raise InputError("A scheduler needs Dask: pip install 'leastcost[dask]'.") from None
     with connected(scheduler) as cluster:

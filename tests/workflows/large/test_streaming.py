@@ -12,7 +12,7 @@ from polars.testing import assert_frame_equal
 import leastcost as lc
 from leastcost import progress, workflows
 from leastcost.errors import InputError
-from leastcost.workflows.batches import Batches
+from leastcost.workflows.large.batches import Batches
 
 pytestmark = pytest.mark.usefixtures("small_pieces")
 

@@ -5,7 +5,7 @@ import numpy as np
 from leastcost import evaluation
 from leastcost.tables.column import Column
 from leastcost.tables.labels import UNMATCHED, label_text, match_labels
-from leastcost.workflows.trial import Trial
+from leastcost.workflows.evaluating.trial import Trial
 
 
 def measures_of(trial: Trial, confusion: evaluation.Confusion) -> dict[str, float]:

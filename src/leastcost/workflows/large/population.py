@@ -27,9 +27,10 @@ from leastcost.tables.column import Column
 from leastcost.tables.files.joining import joined_labels
 from leastcost.tables.keys import time_codes
 from leastcost.tables.typing import typed
-from leastcost.workflows.batches import Batches
-from leastcost.workflows.inputs import History, Rows, clock_readings
-from leastcost.workflows.sampling import Draw, Sample
+from leastcost.workflows.history import History
+from leastcost.workflows.inputs import Rows, clock_readings
+from leastcost.workflows.large.batches import Batches
+from leastcost.workflows.large.sampling import Draw, Sample
 
 # Under a time budget, the other rows are used if there is time for this many passes over them,
 # and get this share of it.

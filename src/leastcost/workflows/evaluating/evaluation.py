@@ -16,7 +16,8 @@ from leastcost.policies.explaining.other_costs import CostRange
 from leastcost.policies.preparing.columns import is_identifier
 from leastcost.report import Report, check_report_path
 from leastcost.tables.labels import label_text
-from leastcost.workflows.baselines import (
+from leastcost.workflows.deciding import with_roles
+from leastcost.workflows.evaluating.baselines import (
     Capacity,
     baseline_model,
     best_constant,
@@ -24,18 +25,19 @@ from leastcost.workflows.baselines import (
     named_baseline,
     with_switching,
 )
-from leastcost.workflows.batches import Batches
-from leastcost.workflows.breakdowns import Part, Spending
-from leastcost.workflows.deciding import LimitUse, limit_uses, names_in, with_roles
+from leastcost.workflows.evaluating.breakdowns import Part, Spending
+from leastcost.workflows.evaluating.caveats import caveats_of
+from leastcost.workflows.evaluating.measures import measures_of
+from leastcost.workflows.evaluating.scoring import Scored, Scoring
+from leastcost.workflows.evaluating.sensitivity import WhatIf, changes_from, ranges_of
+from leastcost.workflows.evaluating.trial import Trial
 from leastcost.workflows.inputs import PathLike, Rows, as_costs, files_in, paths_among
+from leastcost.workflows.large.batches import Batches
+from leastcost.workflows.large.workers import workers_for
+from leastcost.workflows.limits import LimitUse, limit_uses, names_in
 from leastcost.workflows.loading import as_model, as_policy, origin_of, predicts_numbers
-from leastcost.workflows.measures import measures_of
 from leastcost.workflows.numeric import NumericEvaluation, evaluate_numbers, refuse_for_numbers
-from leastcost.workflows.scoring import Scored, Scoring
-from leastcost.workflows.sensitivity import WhatIf, changes_from, ranges_of
-from leastcost.workflows.trial import Trial, caveats_of, training_caveats
-from leastcost.workflows.verdicts import Judgement
-from leastcost.workflows.workers import workers_for
+from leastcost.workflows.verdicts import Judgement, training_caveats
 
 _MOST_RANGES_UNASKED = 30
 

@@ -16,7 +16,7 @@ import leastcost as lc
 from leastcost import progress, workflows
 from leastcost.cli.app import run
 from leastcost.errors import InputError, Notice
-from leastcost.workflows import cluster
+from leastcost.workflows.large import cluster
 
 pytestmark = pytest.mark.usefixtures("small_pieces")
 
@@ -143,7 +143,7 @@ def test_a_scheduler_that_cannot_be_reached(payment_model, new_csv, monkeypatch)
 
 
 def test_without_dask_the_error_names_the_extra(payment_model, new_csv, monkeypatch):
-    monkeypatch.delitem(sys.modules, "leastcost.workflows.cluster")
+    monkeypatch.delitem(sys.modules, "leastcost.workflows.large.cluster")
     monkeypatch.setitem(sys.modules, "distributed", None)
     with pytest.raises(InputError, match=r"leastcost\[dask\]"):
         workflows.decide(payment_model, new_csv, scheduler="tcp://127.0.0.1:1")

@@ -10,8 +10,8 @@ from leastcost.cli.app import run
 from leastcost.errors import InputError, Notice
 from leastcost.learners import Blend, GradientBoosting
 from leastcost.learners.default import shards
-from leastcost.workflows.batches import Batches
-from leastcost.workflows.sampling import Keys, sample_of
+from leastcost.workflows.large.batches import Batches
+from leastcost.workflows.large.sampling import Keys, sample_of
 
 pytestmark = pytest.mark.usefixtures("small_samples")
 

@@ -1,0 +1,1 @@
+"""Tables too large for memory, and work shared among machines."""
