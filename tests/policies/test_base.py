@@ -51,3 +51,13 @@ def test_what_a_policy_cannot_do_is_refused(payments, costs, request_, message):
     X, y = payments(100)
     with pytest.raises(lc.InputError, match=message):
         ActionsOnly(costs).fit(X, y).decide(X, **request_)
+
+
+@pytest.mark.parametrize("name", ["summary_", "profile_", "costs_", "forecasts_", "learner_"])
+def test_a_file_in_which_a_part_is_absent_or_of_another_type_is_refused(payments, name, tmp_path):
+    model, path = lc.Decider(estimator=lc.learners.NaiveBayes()).fit(*payments(60)), tmp_path / "m"
+    for damage in (lambda: setattr(model, name, "other"), lambda: delattr(model, name)):
+        damage()
+        model.save(path)
+        with pytest.raises(lc.InputError, match="damaged model file"):
+            lc.load(path)

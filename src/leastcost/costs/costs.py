@@ -1,7 +1,6 @@
 """The `Costs` type. Every array here has outcomes before actions: `[..., outcome, action]`."""
 
 import os
-from collections import Counter
 from collections.abc import Mapping, Sequence
 from datetime import date
 from decimal import Decimal
@@ -11,7 +10,7 @@ from typing import Any, Literal
 import numpy as np
 
 from leastcost.costs.formula import Formula
-from leastcost.errors import InputError, listing, require_choice
+from leastcost.errors import InputError, listing, repeats, require_choice
 from leastcost.modelfile import check, stored
 from leastcost.tables.labels import UNMATCHED, label_text, match_labels
 from leastcost.tables.table import Table
@@ -235,8 +234,7 @@ def _distinct(labels: Sequence[Any], role: str) -> tuple[Any, ...]:
     for label in plain:
         if not isinstance(label, str | Real | date) or label != label or label == "":
             raise InputError(f"The costs name the {role} {label!r}. Give a word or a number.")
-    repeated = [text for text, count in Counter(map(label_text, plain)).items() if count > 1]
-    if repeated:
+    if repeated := repeats(map(label_text, plain)):
         raise InputError(f"The costs name the {role} {listing(repeated)} twice. Keep one.")
     return plain
 

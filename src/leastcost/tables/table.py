@@ -1,6 +1,5 @@
 """A caller's rows, read column by column, whether they came as pandas, polars or NumPy."""
 
-from collections import Counter
 from collections.abc import Hashable, Mapping, Sequence
 from copy import copy
 from dataclasses import replace
@@ -8,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from leastcost.errors import InputError, listing, suggestion
+from leastcost.errors import InputError, listing, repeats, suggestion
 from leastcost.tables.column import Column, column_of, is_instance, row_number
 from leastcost.tables.labels import folded, unique_positions
 from leastcost.tables.native import with_native_columns
@@ -36,7 +35,7 @@ class Table:
         self._in_view = set(self.names)
         self._by_folded_name: dict[Hashable, int] | None = None
         if len(self._positions) < len(self.names):
-            repeated = [name for name, count in Counter(self.names).items() if count > 1]
+            repeated = repeats(self.names)
             raise InputError(f"More than one column is named {listing(repeated)}. Rename them.")
 
     @classmethod

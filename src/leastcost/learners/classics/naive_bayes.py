@@ -175,7 +175,6 @@ class NaiveBayes(Learner):
         check_array(self.log_prior_, np.float64, (n_classes,), within=(-1e3, 0))
         for feature, likelihood in self.likelihoods_.items():
             check(feature in range(len(n_levels)), "a likelihood reads no column")
-            check(isinstance(likelihood, Likelihood), "a column has no likelihood")
             likelihood.check_against(n_levels[feature], n_classes)
 
 

@@ -4,7 +4,7 @@ import numpy as np
 
 from leastcost.engine.threads import one_blas_thread, parallel_map, row_blocks
 from leastcost.errors import require_choice, require_number
-from leastcost.learners.base import Learner
+from leastcost.learners.base import Learner, with_weight
 from leastcost.learners.classics.cases import Cases
 from leastcost.learners.classics.counting import parameter_bits
 from leastcost.modelfile import check_array, stored
@@ -43,9 +43,7 @@ class NearestNeighbors(Learner):
 
     def _fit(self, features: Features, y: np.ndarray, weights: np.ndarray) -> None:
         self._check_settings()
-        if not weights.all():
-            kept = np.flatnonzero(weights)
-            features, y, weights = features.take(kept), y[kept], weights[kept]
+        features, y, weights = with_weight(features, y, weights)
         numbers = features.columns[features.n_levels == 0]
         self.lows_ = np.nan_to_num(np.fmin.reduce(numbers, axis=1))
         self.highs_ = np.nan_to_num(np.fmax.reduce(numbers, axis=1))

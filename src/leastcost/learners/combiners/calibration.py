@@ -8,7 +8,7 @@ import numpy as np
 
 from leastcost.errors import require_choice, require_number
 from leastcost.evaluation.folds import Folds
-from leastcost.learners.adapter import new_member, seeded
+from leastcost.learners.adapter import check_members, new_member, seeded
 from leastcost.learners.base import Learner
 from leastcost.learners.classics.naive_bayes import NaiveBayes
 from leastcost.learners.combiners.calibrators import (
@@ -121,6 +121,5 @@ class Calibrated(TwoStageLearner):
 
     def _check_fitted_state(self) -> None:
         super()._check_fitted_state()
-        check(isinstance(self.estimator_, Learner), "a calibrated model has no learner")
-        sizes = {len(self.classes_), len(self.estimator_.classes_), self.calibrator_.n_classes}
-        check(len(sizes) == 1, "a calibrator has other classes than its model")
+        check_members([self.estimator_], self)
+        check(self.calibrator_.n_classes == len(self.classes_), "a calibrator has other classes")

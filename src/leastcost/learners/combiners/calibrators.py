@@ -142,7 +142,6 @@ class OneVersusRest:
     def check_loaded(self) -> None:
         check_array(self.priors, np.float64, (None,), within=(0, 1))
         check(len(self.curves) == len(curved_classes(self.n_classes)), "a class has no curve")
-        check(all(isinstance(curve, Sigmoid | Steps) for curve in self.curves), "a bad curve")
 
 
 @stored("temperature")
@@ -164,7 +163,7 @@ class Temperature:
         return len(self.pool.bias)
 
     def check_loaded(self) -> None:
-        check(isinstance(self.pool, LogPool) and len(self.pool.weights) == 1, "a bad calibrator")
+        check(len(self.pool.weights) == 1, "a bad calibrator")
 
 
 def curved_classes(n_classes: int) -> range:

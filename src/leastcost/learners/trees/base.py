@@ -2,15 +2,15 @@
 
 import math
 from collections.abc import Iterator
-from numbers import Integral
 from typing import Any, ClassVar, Self
 
 import numpy as np
 
 from leastcost.engine.trees.growing import NEVER
 from leastcost.errors import InputError, require_choice, require_number
-from leastcost.evaluation.folds import Folds, Split
+from leastcost.evaluation.folds import Folds, Split, shuffled_by_class
 from leastcost.learners.base import Learner, Model
+from leastcost.learners.max_features import feature_count
 from leastcost.learners.trees.grower import CRITERIA, Grower, Growth
 from leastcost.learners.trees.outline import Outline, outline_of
 from leastcost.learners.trees.pruning import (
@@ -27,7 +27,6 @@ from leastcost.learners.trees.pruning import (
 )
 from leastcost.learners.trees.ranking import ranked
 from leastcost.learners.trees.tree import Tree
-from leastcost.modelfile import check
 from leastcost.tables.schema import Features
 from leastcost.tables.targets import as_counts, complete_column
 
@@ -128,12 +127,14 @@ class TreeModel(Model):
             grower.lower_thresholds(tree)
         return tree
 
+    def _strata(self, y: np.ndarray) -> np.ndarray:
+        return y if self._n_classes else np.zeros(len(y), np.int32)
+
     def _holdout_split(self, y: np.ndarray, weights: np.ndarray) -> Split:
         """Every so many rows, taken in random order within each class, are held out."""
         require_number("holdout", self.holdout, 0.01, 0.99)
-        rows = self._rng().permutation(np.flatnonzero(weights))
-        if self._n_classes:
-            rows = rows[y[rows].argsort(kind="stable")]
+        rows = np.flatnonzero(weights)
+        rows = rows[shuffled_by_class(self._strata(y[rows]), self._rng())]
         held = np.diff(np.floor(np.arange(len(rows) + 1) * self.holdout)) > 0
         return rows[~held], rows[held]
 
@@ -153,8 +154,7 @@ class TreeModel(Model):
 
         def folds() -> Iterator[tuple[Path, HeldOut]]:
             rows = np.flatnonzero(weights)
-            strata = y[rows] if self._n_classes else np.zeros(len(rows), np.int32)
-            for train, test in Folds.make(strata, self._rng(), self.cv).splits:
+            for train, test in Folds.make(self._strata(y[rows]), self._rng(), self.cv).splits:
                 held_out = HeldOut(rows[test], features.columns, weights, self._loss(y))
                 yield path(_only(rows[train], weights)), held_out
 
@@ -174,7 +174,9 @@ class TreeModel(Model):
             require_number("max_depth", self.max_depth, 0, NEVER, whole=True)
         for switch in ("multivariate", "collapse", "subtree_raising", "one_se"):
             require_choice(switch, getattr(self, switch), (True, False))
-        max_features = _feature_count(self.max_features, n_features)
+        # All the features are more than `n_features` where a node also tries a weighted sum.
+        is_all = self.max_features is None
+        max_features = NEVER if is_all else feature_count(self.max_features, n_features)
         return Growth(
             self._n_classes,
             max(self._n_classes, self.n_declared_classes_),
@@ -194,7 +196,6 @@ class TreeModel(Model):
 
     def _check_fitted_state(self) -> None:
         super()._check_fitted_state()
-        check(isinstance(self.tree_, Tree), "a model has no tree")
         n_classes = self._n_classes
         self.tree_.check_against(self.schema_.n_levels, n_classes or 2, n_classes or 1)
 
@@ -263,16 +264,3 @@ def _only(rows: np.ndarray, weights: np.ndarray) -> np.ndarray:
     kept = np.zeros(len(weights))
     kept[rows] = weights[rows]
     return kept if kept.any() else weights
-
-
-def _feature_count(max_features: Any, n_features: int) -> int:
-    if max_features is None:
-        return NEVER
-    if isinstance(max_features, str):
-        require_choice("max_features", max_features, ("sqrt", "log2"))
-        return max(1, int(getattr(math, max_features)(n_features)))
-    if isinstance(max_features, Integral):
-        require_number("max_features", max_features, 1, NEVER, whole=True)
-        return int(max_features)
-    require_number("max_features", max_features, 1e-9, 1)
-    return max(1, int(max_features * n_features))

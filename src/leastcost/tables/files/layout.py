@@ -1,7 +1,6 @@
 """Finding the table in a sheet of text: its header, and its rows among titles, notes and totals."""
 
 import re
-from collections import Counter
 from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass, replace
 from itertools import pairwise
@@ -10,7 +9,7 @@ from typing import NamedTuple, Protocol
 import numpy as np
 import polars as pl
 
-from leastcost.errors import InputError, listing, notify
+from leastcost.errors import InputError, listing, notify, repeats
 from leastcost.tables.column import row_number
 from leastcost.tables.files.options import Options
 from leastcost.tables.numerals import evident_mark, is_number, numeral
@@ -329,8 +328,7 @@ def _named(cells: Cells, header: Row) -> Cells:
                 column.alias(re.sub("^'(?=[-=+@])", "", name) or f"column {position + 1}")
             )
             positions.append(position)
-    repeated = [name for name, count in Counter(c.name for c in columns).items() if count > 1]
-    if repeated:
+    if repeated := repeats(column.name for column in columns):
         raise InputError(
             f"More than one column is named {listing(repeated)}. Rename them, or give "
             "--header-row if the names are on another line."
