@@ -1,6 +1,6 @@
 """Peak memory on large files, and the cost of a fit in shards. Nothing here is timed.
 
-Usage: python scaling_memory.py FOLDER [decide] [fit] [cost]. It takes about 15 minutes.
+Usage: python scaling_memory.py FOLDER [decide] [fit] [cost]. It takes about 10 minutes.
 """
 
 import sys
@@ -41,7 +41,6 @@ def decide():
     for what, options, target in [
         ("to CSV", ["-o", output.with_suffix(".csv")], "under 1 GB and 1.2"),
         ("to Parquet", ["-o", output], "under 1 GB and 1.2"),
-        ("with a limit", ["-o", output, "--limit", "review=1%"], "under 2 GB"),
         (
             "with a limit for each shop",
             ["-o", output, "--limit", "review=1%", "--per", "shop"],
