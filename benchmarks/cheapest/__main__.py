@@ -15,7 +15,7 @@ from cheapest.running import run
 from cheapest.suites import SUITES
 from cheapest.tables import print_suite
 
-REPEATS = {"published": 5, "uci": 2, "generated": 2}
+REPEATS = {"published": 5, "uci": 1, "generated": 1}
 
 parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument("suites", nargs="*", metavar="SUITE", help=", ".join(SUITES))

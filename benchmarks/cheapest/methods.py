@@ -64,7 +64,10 @@ def _catboost():
 
 
 def catboost(X, y, costs):
-    return _fitted(_catboost(), _as_text, X, y, cat_features=_text_columns(X))
+    text, model = _text_columns(X), _catboost()
+    if len(text) * (y.max() + 1) > 170:  # Its statistics for each class would take many minutes.
+        model.set_params(one_hot_max_size=255)
+    return _fitted(model, _as_text, X, y, cat_features=text)
 
 
 def catboost_one_hot(X, y, costs):
