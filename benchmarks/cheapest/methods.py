@@ -6,7 +6,6 @@ that prepares rows for it.
 
 import tempfile
 
-import numpy as np
 import pandas as pd
 from sklearn.calibration import CalibratedClassifierCV
 from sklearn.compose import make_column_selector, make_column_transformer
@@ -14,7 +13,7 @@ from sklearn.ensemble import HistGradientBoostingClassifier, RandomForestClassif
 from sklearn.impute import SimpleImputer
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import make_scorer
-from sklearn.model_selection import KFold, TunedThresholdClassifierCV
+from sklearn.model_selection import StratifiedKFold, TunedThresholdClassifierCV
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder, StandardScaler
 
@@ -77,7 +76,7 @@ def catboost_one_hot(X, y, costs):
 def calibrated_lightgbm(X, y, costs):
     from lightgbm import LGBMClassifier
 
-    folds = 5 if np.bincount(y).min() >= 5 else KFold(5, shuffle=True, random_state=0)
+    folds = list(StratifiedKFold(5).split(X, y))  # As by default, but rare classes may stay.
     model = CalibratedClassifierCV(LGBMClassifier(n_jobs=1, verbose=-1), cv=folds)
     return _fitted(model, _as_categories(X), X, y)
 

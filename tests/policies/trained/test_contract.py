@@ -163,7 +163,7 @@ def test_an_extra_action_is_used_or_refused(name, overlapping):
     X, y, _ = overlapping(600)
     costs = lc.Costs(do={"pass": {0: 0, 1: 10}, "review": 2.5, "block": {0: 10, 1: 0}})
     if name in ANY_ACTIONS:
-        decided = build(name, costs).fit(X, y).predict(np.array([[-2.5, 0], [0, 0], [2.5, 0]]))
+        decided = build(name, costs).fit(X, y).predict(np.array([[-1.5, 0], [0, 0], [1.5, 0]]))
         assert decided.tolist() == ["pass", "review", "block"]
     else:
         with pytest.raises(InputError, match=r"more actions.*Use cost-boosting"):
