@@ -37,17 +37,13 @@ def test_a_bad_thread_count_is_refused(n_jobs):
         thread_count(n_jobs)
 
 
-def test_overlapping_blas_limits_are_lifted_by_the_last_to_leave():
-    def threads():
+def test_blas_is_held_to_one_thread_in_workers_and_released_afterwards():
+    def threads(_=None):
+        with one_blas_thread():
+            pass
         return {pool["num_threads"] for pool in threadpool_info() if pool["user_api"] == "blas"}
 
-    with one_blas_thread():
-        assert threads() == {1}
+    threads()
     with threadpool_limits(2, user_api="blas"):
-        first, second = one_blas_thread(), one_blas_thread()
-        first.__enter__()
-        second.__enter__()
-        first.__exit__(None, None, None)
-        assert threads() == {1}
-        second.__exit__(None, None, None)
+        assert parallel_map(threads, range(4), 2) == [{1}] * 4
         assert threads() == {2}

@@ -8,9 +8,9 @@ from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import contextmanager
 from contextvars import ContextVar, copy_context
-from functools import cached_property
+from functools import cache
 from numbers import Integral
-from threading import Event, Lock
+from threading import Event
 from typing import Any, TypeVar
 
 from leastcost import progress
@@ -21,6 +21,7 @@ Result = TypeVar("Result")
 
 # Set in a pool's workers. The event fires when the caller has given up, as after Ctrl-C.
 _abandoned: ContextVar[Event | None] = ContextVar("abandoned", default=None)
+_blas_is_held = ContextVar("blas_is_held", default=False)
 
 
 def thread_count(n_jobs: int | None) -> int:
@@ -69,38 +70,30 @@ def one_thread() -> Iterator[None]:
         _abandoned.reset(token)
 
 
-class _OneBlasThread:
-    """Holds BLAS to one thread, so that `n_jobs` alone sets the load and sums keep their order.
+@contextmanager
+def one_blas_thread() -> Iterator[None]:
+    """Hold BLAS to one thread, so that `n_jobs` alone sets the load and sums keep their order.
 
-    The limit is global to the process, so overlapping uses share it and the last one lifts it.
+    The limit is global to the process, and only the thread that set it can lift it. So a pool's
+    caller holds it for all of its workers.
     """
-
-    def __init__(self) -> None:
-        self.lock, self.users = Lock(), 0
-
-    @cached_property
-    def libraries(self) -> Any:
-        import scipy.linalg  # noqa: F401  # SciPy loads a BLAS of its own.
-        from threadpoolctl import ThreadpoolController
-
-        return ThreadpoolController().select(user_api="blas")
-
-    @contextmanager
-    def __call__(self) -> Iterator[None]:
-        with self.lock:
-            if self.users == 0:
-                self.limit = self.libraries.limit(limits=1)
-            self.users += 1
-        try:
+    if _blas_is_held.get():
+        yield
+        return
+    token = _blas_is_held.set(True)
+    try:
+        with _blas_libraries().limit(limits=1):
             yield
-        finally:
-            with self.lock:
-                self.users -= 1
-                if self.users == 0:
-                    self.limit.restore_original_limits()
+    finally:
+        _blas_is_held.reset(token)
 
 
-one_blas_thread = _OneBlasThread()
+@cache
+def _blas_libraries() -> Any:
+    import scipy.linalg  # noqa: F401  # SciPy loads a BLAS of its own.
+    from threadpoolctl import ThreadpoolController
+
+    return ThreadpoolController().select(user_api="blas")
 
 
 def row_blocks(n_rows: int, size: int) -> list[slice]:
@@ -119,14 +112,14 @@ def _map(function: Callable[[Item], Result], work: list[Item], n_jobs: int | Non
         return [run(item) for item in work]
 
     abandoned = Event()
-    context = copy_context()
-    context.run(_abandoned.set, abandoned)
-    pool = ThreadPoolExecutor(threads)
-    try:
-        return [awaited(job) for job in [pool.submit(context.copy().run, run, x) for x in work]]
-    finally:
-        abandoned.set()
-        pool.shutdown(cancel_futures=True)
+    with one_blas_thread():
+        context, pool = copy_context(), ThreadPoolExecutor(threads)
+        context.run(_abandoned.set, abandoned)
+        try:
+            return [awaited(job) for job in [pool.submit(context.copy().run, run, x) for x in work]]
+        finally:
+            abandoned.set()
+            pool.shutdown(cancel_futures=True)
 
 
 def awaited(job: Future[Result]) -> Result:

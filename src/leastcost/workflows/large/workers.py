@@ -12,7 +12,7 @@ from functools import partial
 from typing import Any, Protocol
 
 from leastcost import progress
-from leastcost.engine.threads import awaited, parallel_map, thread_count
+from leastcost.engine.threads import awaited, one_blas_thread, parallel_map, thread_count
 from leastcost.errors import InputError
 from leastcost.tables.column import is_instance
 
@@ -91,15 +91,16 @@ class Threads:
                 return step(item)
 
         pool, running = ThreadPoolExecutor(self.width), deque[Future[Any]]()
-        try:
-            for item in items:
-                running.append(pool.submit(copy_context().run, quietly, item))
-                if len(running) > self.width:
+        with one_blas_thread():
+            try:
+                for item in items:
+                    running.append(pool.submit(copy_context().run, quietly, item))
+                    if len(running) > self.width:
+                        yield awaited(running.popleft())
+                while running:
                     yield awaited(running.popleft())
-            while running:
-                yield awaited(running.popleft())
-        finally:
-            pool.shutdown(cancel_futures=True)
+            finally:
+                pool.shutdown(cancel_futures=True)
 
     def deal(
         self,
