@@ -25,7 +25,7 @@ def real(path):
 
 
 TABLES = {
-    "generated-2k": lambda: interactions(2_500)[:2],
+    "generated-2k": lambda: interactions(10_000)[:2],
     "spambase": partial(real, "uci/spambase"),
     "letter": partial(real, "uci/letter"),
     "adult": partial(real, "uci/adult"),
@@ -42,7 +42,8 @@ def brier(model, X, y):
 
 
 def measure(name, threads=(1, 2)):
-    X, X_test, y, y_test = train_test_split(*TABLES[name](), test_size=0.2, random_state=0)
+    share = 0.2 if name == "generated-2k" else 0.8
+    X, X_test, y, y_test = train_test_split(*TABLES[name](), train_size=share, random_state=0)
     # scikit-learn needs minutes for 100 trees on the largest tables, so all grow fewer there.
     trees, repeats = (100, 3) if len(y) < 10_000 else (100, 1) if len(y) < 50_000 else (20, 1)
     kinds = {"ours": Forest, "intelex": IntelForest, "sklearn": RandomForestClassifier}
