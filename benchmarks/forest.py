@@ -1,6 +1,6 @@
 """`Forest` against scikit-learn and scikit-learn-intelex, on one thread and on two.
 
-All get the same numeric matrix, the same number of trees, and trees grown until pure.
+All get the same numeric matrix, and grow 100 trees until pure.
 Usage: python benchmarks/forest.py [TABLE...]
 """
 
@@ -41,37 +41,34 @@ def brier(model, X, y):
     return np.mean(np.sum((probabilities - np.eye(probabilities.shape[1])[y]) ** 2, axis=1))
 
 
-def measure(name, threads=(1, 2)):
+def measure(name):
     share = 0.2 if name == "generated-2k" else 0.8
     X, X_test, y, y_test = train_test_split(*TABLES[name](), train_size=share, random_state=0)
-    # scikit-learn needs minutes for 100 trees on the largest tables, so all grow fewer there.
-    trees, repeats = (100, 3) if len(y) < 10_000 else (100, 1) if len(y) < 50_000 else (20, 1)
     kinds = {"ours": Forest, "intelex": IntelForest, "sklearn": RandomForestClassifier}
-    fits, predictions, briers = {}, {}, {}
-    for n_jobs in threads:
-        models = {k: kind(trees, n_jobs=n_jobs, random_state=0) for k, kind in kinds.items()}
+    fits, predictions = {}, {}
+    for n_jobs in (1, 2):
+        models = {k: kind(n_jobs=n_jobs, random_state=0) for k, kind in kinds.items()}
+        if n_jobs == 1 and len(y) > 50_000:  # It is far the slowest, and would take minutes.
+            del models["sklearn"]
         for model in models.values():
             model.fit(X[:500], y[:500]).predict_proba(X[:500])
-        fits[n_jobs] = best_times({k: partial(m.fit, X, y) for k, m in models.items()}, repeats)
-        calls = {k: partial(m.predict_proba, X_test) for k, m in models.items()}
+        calls = {k: partial(model.fit, X, y) for k, model in models.items()}
+        fits[n_jobs] = best_times(calls, 5 if len(y) < 10_000 else 1)
+        calls = {k: partial(model.predict_proba, X_test) for k, model in models.items()}
         predictions[n_jobs] = best_times(calls)
-        briers = {k: brier(model, X_test, y_test) for k, model in models.items()}
 
-    def ratios(times):
-        return " / ".join(
-            f"{min(t['intelex'], t['sklearn']) / t['ours']:.1f}x" for t in times.values()
-        )
+    def against_the_fastest(times):
+        ratios = (min(t["intelex"], t.get("sklearn", np.inf)) / t["ours"] for t in times.values())
+        return " / ".join(f"{ratio:.1f}x" for ratio in ratios)
 
     print_row(
         name,
         f"{X.shape[0]:,} x {X.shape[1]}",
-        trees,
-        f"{fits[1]['ours']:.3f}",
-        ratios(fits),
-        f"{fits[1]['sklearn'] / fits[1]['ours']:.0f}x",
-        ratios(predictions),
-        f"{fits[1]['ours'] / fits[threads[-1]]['ours']:.2f}x",
-        f"{briers['ours'] / briers['sklearn']:.3f}",
+        against_the_fastest(fits),
+        f"{fits[2]['sklearn'] / fits[2]['ours']:.0f}x",
+        against_the_fastest(predictions),
+        f"{fits[1]['ours'] / fits[2]['ours']:.2f}x",
+        f"{brier(models['ours'], X_test, y_test) / brier(models['sklearn'], X_test, y_test):.3f}",
     )
 
 
@@ -79,11 +76,9 @@ if __name__ == "__main__":
     print_header(
         "Table",
         "Training rows x columns",
-        "Trees",
-        "Our fit, s",
-        "Fit against the fastest peer (3x)",
-        "Fit against scikit-learn",
-        "Predict against the fastest peer (2x)",
+        "Fit, against the faster peer (3x)",
+        "Fit, against scikit-learn on two threads",
+        "Predict, against the faster peer (2x)",
         "Two threads against one (1.7x)",
         "Brier score over scikit-learn's (1.01)",
     )

@@ -26,7 +26,7 @@ from leastcost.modelfile import check, check_array, stored
 from leastcost.tables.schema import Features
 
 _ROWS_PER_TASK = 40_000  # Small tables grow several trees in one call.
-_ROWS_PER_WALK = 16_384
+_ROWS_PER_WALK = 65_536
 _EVERY_TREE = np.empty(0, dtype=np.int64)
 
 
