@@ -43,17 +43,21 @@ def ratios_on(folder, task, peers, repeats):
     return ratios
 
 
-def _summary(ratios):
-    if not ratios:
-        return "n/a"
+def pooled(ratios):
+    """The geometric mean over tables, and its 95% interval."""
     resampled = np.exp(np.mean([np.log(ratio.resampled) for ratio in ratios], axis=0))
-    low, high = np.percentile(resampled, [2.5, 97.5])
-    return f"{geometric_mean(r.cost for r in ratios):.3f} ({low:.3f} to {high:.3f})"
+    return geometric_mean(r.cost for r in ratios), *np.percentile(resampled, [2.5, 97.5])
 
 
-def print_suite(folder, tasks, peers, repeats, by_table):
-    found = {task.name: ratios_on(folder, task, peers, repeats) for task in tasks}
-    print_header("Peer", "Tables x splits", "All", "Set aside", "Fit speed", "Least fit speed")
+def _summary(ratios):
+    return "{:.3f} ({:.3f} to {:.3f})".format(*pooled(ratios)) if ratios else "n/a"
+
+
+def print_suite(found, tasks, peers, by_table):
+    """`found` maps each table's name to its `ratios_on`."""
+    print_header(
+        "Peer", "Tables x splits", "All", "Set aside", "Median", "Fit speed", "Least fit speed"
+    )
     for peer in peers:
         ratios = {t.name: found[t.name][peer] for t in tasks if peer in found[t.name]}
         if ratios:
@@ -64,6 +68,7 @@ def print_suite(folder, tasks, peers, repeats, by_table):
                 f"{len(ratios)} x {min(ratio.splits for ratio in ratios.values())}",
                 _summary(list(ratios.values())),
                 _summary(aside),
+                f"{np.median([ratio.cost for ratio in ratios.values()]):.3f}",
                 f"{geometric_mean(speeds):.2f}x",
                 f"{min(speeds):.2f}x",
             )

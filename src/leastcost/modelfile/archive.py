@@ -141,7 +141,7 @@ def _read_members(archive: zipfile.ZipFile, most: int) -> tuple[dict[str, Any], 
     if version > format_version():
         raise _Unreadable(
             f"was written by a newer leastcost, in format {version}. This one "
-            f"reads formats up to {format_version()}: upgrade it with pip install -U leastcost."
+            f"reads formats up to {format_version()}: upgrade it."
         )
     check(manifest["arrays"] == len(archive.infolist()) - 2, "parts were added or removed")
     digest, arrays = hashlib.sha256(text), []
