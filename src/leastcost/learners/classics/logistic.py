@@ -38,6 +38,7 @@ class LogisticRegression(DenseLearner):
 
         is_small = matrix.shape[1] * y.max() <= _MOST_EXACT_COEFFICIENTS
         solver = "newton-cholesky" if is_small else "newton-cg"
-        fitted = linear_model.LogisticRegression(C=self.C, solver=solver, max_iter=1000)
-        fitted.fit(sparse_if_thin(matrix), y, sample_weight=weights)
+        fitted = linear_model.LogisticRegression(solver=solver, max_iter=1000)
+        # Heavier rows weaken the ridge just as C does, which scikit-learn is renaming.
+        fitted.fit(sparse_if_thin(matrix), y, sample_weight=self.C * weights)
         return Layers.of([fitted.coef_.T], [fitted.intercept_])
