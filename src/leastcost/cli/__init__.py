@@ -22,7 +22,13 @@ def main() -> int:
     gc.set_threshold(500_000)
     from leastcost.cli.app import run
 
-    status = run(sys.argv[1:])
+    try:
+        status = run(sys.argv[1:])
+    except RuntimeError as error:
+        # A signal that lands within one of threading's own locks comes out as this.
+        if isinstance(error.__context__, SystemExit):
+            raise error.__context__ from None
+        raise
     gc.freeze()  # Spares the collections at exit.
     return status
 

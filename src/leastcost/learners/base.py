@@ -81,7 +81,9 @@ class Model(BaseEstimator):
         try:
             yield
         except BaseException:
-            del self.schema_  # A half-fitted model must not predict.
+            # A half-fitted model must not predict. An inner block may have seen to that already.
+            if hasattr(self, "schema_"):
+                del self.schema_
             raise
 
     def _fit_whole(self, features: Features, y: np.ndarray, weights: np.ndarray) -> Self:

@@ -7,7 +7,7 @@ from sklearn.neighbors import KNeighborsClassifier
 
 import leastcost as lc
 from leastcost.evaluation.folds import Folds
-from leastcost.learners import Bagging, BaggingRegressor, NaiveBayes, NearestNeighbors
+from leastcost.learners import Bagging, BaggingRegressor, Calibrated, NaiveBayes, NearestNeighbors
 from leastcost.learners.combiners.bagging import bootstrap_counts
 from leastcost.tables.schema import Features
 
@@ -74,3 +74,9 @@ def test_bagged_regression_trees_beat_one_and_know_their_score():
 def test_a_bad_setting_is_named(model, message):
     with pytest.raises(lc.InputError, match=message):
         model.fit([[0], [1]], [0, 1])
+
+
+def test_a_failure_within_a_calibrated_bag_is_reported_as_it_was():
+    bag = Bagging(NearestNeighbors(n_neighbors=0))
+    with pytest.raises(lc.InputError, match="n_neighbors"):
+        Calibrated(bag).fit(np.arange(40.0)[:, None], np.arange(40) % 2)
