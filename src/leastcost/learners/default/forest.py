@@ -5,7 +5,7 @@ from typing import Any, Literal
 
 import numpy as np
 
-from leastcost.engine.bins import MAX_BINS
+from leastcost.engine.bins import MAX_BINS, Binned
 from leastcost.engine.forest.growing import Sample, TreeRules, grow_trees
 from leastcost.engine.forest.nodes import (
     CHILD_SHIFT,
@@ -80,7 +80,8 @@ class Forest(Learner):
     def member_probabilities(self, X: Any) -> Iterator[np.ndarray]:
         """Each tree's own probabilities, of shape (rows, classes), one tree at a time."""
         features = self._features(X)
-        cells = self.binning_.cells(features, slice(0, len(features)))
+        # Laid out by row once, as the walk wants them, rather than again for every tree.
+        cells = np.asfortranarray(self.binning_.cells(features, slice(0, len(features))))
         trees = Trees(**self.trees_)
         for tree in range(len(trees.node_starts) - 1):
             one = trees._replace(
@@ -92,8 +93,9 @@ class Forest(Learner):
     def _fit(self, features: Features, y: np.ndarray, weights: np.ndarray) -> None:
         if self.oob_score and not self.bootstrap:
             raise InputError("oob_score needs rows that are out of bag. Set bootstrap=True.")
-        out_of_bag = self._grow(features, y, weights, None, self.oob_score)
-        if out_of_bag is not None:
+        binned, seeds = self._grow(features, y, weights)
+        if self.oob_score:
+            out_of_bag = self._out_of_bag(binned, seeds)
             scored = ~np.isnan(out_of_bag[:, 0])
             self.oob_decision_function_ = out_of_bag
             self.oob_score_ = float(np.mean(out_of_bag[scored].argmax(axis=1) == y[scored]))
@@ -101,27 +103,19 @@ class Forest(Learner):
     def _fit_held_out(
         self, features: Features, y: np.ndarray, weights: np.ndarray, folds: Folds
     ) -> np.ndarray:
-        out_of_bag = None
         if self.bootstrap and folds.independent:
-            out_of_bag = self._grow(features, y, weights, folds, True)
-        return (
-            super()._fit_held_out(features, y, weights, folds) if out_of_bag is None else out_of_bag
-        )
+            return self._out_of_bag(*self._grow(features, y, weights))
+        return super()._fit_held_out(features, y, weights, folds)
 
     def _grow(
-        self,
-        features: Features,
-        y: np.ndarray,
-        weights: np.ndarray,
-        folds: Folds | None,
-        out_of_bag: bool,
-    ) -> np.ndarray | None:
-        """Fit, and return the out-of-bag probabilities if they are asked for."""
+        self, features: Features, y: np.ndarray, weights: np.ndarray
+    ) -> tuple[Binned, np.ndarray]:
+        """Fit, and return the training rows' cells and each tree's seed."""
         require_number("n_estimators", self.n_estimators, 1, whole=True)
         rng, n_classes, n_rows = self._rng(), len(self.classes_), len(y)
         require_number("smoothing", self.smoothing, 0, 1)
         self.prior_votes_ = self.smoothing * np.bincount(y, weights, n_classes) / weights.sum()
-        blocks = ordered_blocks(n_rows, folds, rng)
+        blocks = ordered_blocks(n_rows, None, rng)
         self.binning_, binned = Binning.learn(
             features, class_targets(y, n_classes), weights, blocks, MAX_BINS, self.n_jobs
         )
@@ -134,10 +128,11 @@ class Forest(Learner):
             self.n_jobs,
             "Growing trees",
         )
-        trees = _joined(batches)
-        self.trees_ = trees._asdict()
-        if not out_of_bag:
-            return None
+        self.trees_ = _joined(batches)._asdict()
+        return binned, seeds
+
+    def _out_of_bag(self, binned: Binned, seeds: np.ndarray) -> np.ndarray:
+        trees, n_rows = Trees(**self.trees_), binned.cells.shape[1]
 
         def unseen_votes(rows: slice) -> np.ndarray:
             return _votes(trees, binned.cells[:, rows], seeds, rows.start)
